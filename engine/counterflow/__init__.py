@@ -1,0 +1,1 @@
+"""Counterfactual explanations for the cases of an event log."""

@@ -1,0 +1,1 @@
+"""What may cause what: knowledge, time order and discovery."""

@@ -1,0 +1,1 @@
+"""Counterfactuals of a case, and the search for those that meet the goal."""

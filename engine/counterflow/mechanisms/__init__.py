@@ -1,0 +1,1 @@
+"""One feature from its parents: forms, fitting, scoring and given equations."""

@@ -1,0 +1,1 @@
+"""The structural causal model: an ensemble, its checks and its file."""

@@ -1,0 +1,26 @@
+"""Reporting and cancelling long work, without threading a callback through every stage."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+Listener = Callable[[str, int, int], None]
+"""Takes the stage, the work done and the total (0 if unknown). It cancels by raising `CancelledError`."""
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    """Send this thread's progress to `listener`."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def report(stage: str, done: int = 0, total: int = 0) -> None:
+    """Long loops call this often, as it is also where they can be cancelled."""
+    if listener := _listener.get():
+        listener(stage, done, total)

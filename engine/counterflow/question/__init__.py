@@ -1,0 +1,1 @@
+"""What the user asks: settings, goals, limits, and values with their units."""

@@ -1,0 +1,1 @@
+"""Which features to learn from and which to pull: recommendation, leaks, ties and trimming."""

@@ -1,0 +1,1 @@
+"""Counterflow for Java programs and ProM."""
