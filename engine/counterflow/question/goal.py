@@ -33,7 +33,7 @@ class Goal:
     def shortfall(self, codes: Floats) -> Floats:
         """How far each value is from meeting the goal; 1 where there is no such distance."""
         if self.values:
-            return 1.0 - self.met(codes)
+            return np.where(self.met(codes), 0.0, 1.0)
         return np.maximum(np.maximum(self.low - codes, codes - self.high), 0.0)
 
 

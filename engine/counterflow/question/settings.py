@@ -44,7 +44,7 @@ class Limit(_Frozen):
     values: Texts = ()
     step: Text | None = None
     direction: Annotated[Literal["up", "down"] | None, AnyCase] = None
-    cost: float = Field(1.0, gt=0, allow_inf_nan=False)
+    cost: float = Field(default=1.0, gt=0, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
@@ -108,7 +108,7 @@ class Settings(Reading):
     tiers: tuple[Texts, ...] = ()
     discovery: Annotated[Literal["default", "gfci", "fci", "pc"], AnyCase] = "default"
     predictor: Annotated[Any, AnyCase] = None  # "tree", "lwl", "network" or a scikit-learn estimator
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
 
     goal: Text | None = None
     actionable: Texts = ()
@@ -117,12 +117,12 @@ class Settings(Reading):
     as_of: Text | None = None
     limits: dict[str, Limit] = {}
     case_limits: dict[Text, dict[str, Limit]] = {}
-    max_changes: int | None = Field(None, ge=1)
-    confidence: float = Field(0.9, gt=0, le=1)
+    max_changes: int | None = Field(default=None, ge=1)
+    confidence: float = Field(default=0.9, gt=0, le=1)
     distance: Annotated[Literal["range", "mad"], AnyCase] = "range"
-    k: int = Field(8, ge=1)
+    k: int = Field(default=8, ge=1)
     cases: Texts = ()
-    situation: int | None = Field(None, ge=1)
+    situation: int | None = Field(default=None, ge=1)
 
     n_jobs: int = 1
     scheduler: str | None = None
