@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from counterflow.question.values import Ints
+from counterflow.question.values import Bools, Ints
 
 MICROSECONDS = 1_000_000
 RESOURCE, ROLE, GROUP = "org:resource", "org:role", "org:group"
@@ -24,11 +24,14 @@ class EventLog:
     name: str  # for messages
     case_ids: NDArray[np.object_]  # unique text
     offsets: Ints  # case i holds rows offsets[i]:offsets[i + 1], which may be none
-    activities: tuple[str, ...]
+    first: Ints  # the time of each case's first event, be it part of an instance or not; 0 without events
+    last: Ints
+    activities: tuple[str, ...]  # one that was only ever scheduled has no row
     activity: NDArray[np.int32]  # index into `activities`
     start: Ints  # microseconds since 1970, UTC; equal to `end` where no start was recorded
     end: Ints
     has_starts: bool
+    unfinished: Bools  # started and never ended, so its duration is unknown; `end` is its last event
     utc_offset: NDArray[np.int32]  # seconds to add to `end` for the clock time as written
     attributes: pd.DataFrame  # a row per instance
     case_attributes: pd.DataFrame  # a row per case; names have no "case:" prefix
