@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from counterflow.errors import InputError, did_you_mean
 from counterflow.question.values import Bools, Floats, Ints, Scale
 
+NO_TARGET = "No target was given. Name one with --target; `counterflow inspect` lists the features."
+
 
 class Cell(IntEnum):
     OBSERVED = 0
@@ -87,6 +89,11 @@ class SituationTable:
         """Those columns, then the target."""
         kept = [name for name in names if name != self.target]
         return replace(self, columns={name: self[name] for name in (*kept, self.target)})
+
+    def with_columns(self, columns: Iterable[Column]) -> Self:
+        """These situations with those columns, then the target."""
+        given = {column.feature.name: column for column in columns}
+        return replace(self, columns=given | {self.target: self[self.target]}).select(given)
 
     def take(self, rows: Ints | Bools) -> Self:
         return replace(

@@ -1,0 +1,60 @@
+"""The time perspective."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from counterflow.features.measures.definition import Measure, Takes
+from counterflow.features.process import Process
+from counterflow.features.situations import Measured, Phase, Situations, each_instance, until_last
+from counterflow.features.table import Role
+from counterflow.log.event_log import MICROSECONDS
+from counterflow.question.values import Ints, Kind
+
+_span = partial(Measure, perspective="time", kind=Kind.DURATION, role=Role.TIME)
+
+
+@_span("duration", Takes.NOTHING, label="the case's duration")
+def case_duration(situations: Situations) -> Measured:
+    process = situations.process
+    return situations.at_end(
+        (process.log.end[situations.last] - process.arrival[situations.case]) / MICROSECONDS
+    )
+
+
+@_span("duration", Takes.STEP, label="the duration of {0}", cut=each_instance)
+def duration(situations: Situations, step: str) -> Measured:
+    return situations.at_last(step, situations.process.durations, Phase.DONE)
+
+
+@_span(
+    "waiting",
+    Takes.STEP,
+    label="the wait for {0}",
+    cut=partial(each_instance, at_start=True),
+    needs_starts=True,
+)
+def waiting(situations: Situations, step: str) -> Measured:
+    return situations.at_last(step, lambda rows: situations.process.idle[rows] / MICROSECONDS, Phase.WAIT)
+
+
+@_span("total_duration", Takes.STEPS, label="the time spent on {all}", cut=until_last, total=True)
+def total_duration(situations: Situations, *steps: str) -> Measured:
+    return situations.total(steps, partial(_covered, situations.process), Phase.DONE, MICROSECONDS)
+
+
+@_span(
+    "total_waiting", Takes.STEPS, label="the wait for {all}", cut=until_last, total=True, needs_starts=True
+)
+def total_waiting(situations: Situations, *steps: str) -> Measured:
+    return situations.total(steps, situations.process.idle.take, Phase.WAIT, MICROSECONDS)
+
+
+def _covered(process: Process, rows: Ints) -> Ints:
+    """The time since the previous of these instances completed in which any of them was under way."""
+    case, start, end = process.log.case[rows], process.opened(rows), process.log.end[rows]
+    previous = np.where(np.diff(case, prepend=-1) == 0, np.roll(end, 1), np.iinfo(np.int64).min)
+    if (start < previous).any():
+        start = pd.Series(start[::-1]).groupby(case[::-1]).cummin().to_numpy()[::-1]
+    return np.asarray(end - np.maximum(start, previous))

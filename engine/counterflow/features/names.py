@@ -1,0 +1,128 @@
+"""Resolving feature names against a log.
+
+Activity names hold commas, brackets and `@`, so a name is never split blindly: each way to split it
+is tried against what the log has.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import pandas as pd
+
+from counterflow.errors import InputError
+from counterflow.features.measures import MEASURES, attributes
+from counterflow.features.measures.definition import Takes, Term
+from counterflow.features.process import Process
+from counterflow.features.spelling import Spellings, unquoted
+from counterflow.question.values import Kind, Scale
+
+MAX_SEPARATORS = 100
+_CALL = re.compile(r"(\w[\w ]*)\((.*)\)", re.DOTALL)
+_SIZES = {Takes.STEP: 1, Takes.PAIR: 2, Takes.POINTS: 2, Takes.DEADLINE: 1}
+
+
+class Names:
+    def __init__(self, process: Process) -> None:
+        self._process = process
+        self._words = Spellings({word for word, _ in MEASURES}, {w.replace("_", " "): w for w, _ in MEASURES})
+        cases = process.log.case_attributes
+        self.dates = tuple(name for name in cases if pd.api.types.is_datetime64_any_dtype(cases[name]))
+
+    def find(self, text: str) -> Term | None:
+        """The term, or None for an unknown name. Raises where the name is known but cannot be measured."""
+        if text.count(",") + text.count("@") > MAX_SEPARATORS:
+            raise InputError(f"A feature name holds at most {MAX_SEPARATORS} commas and @ signs.")
+        if name := self._process.case_attributes.find(text):
+            return self.case_attribute(name)
+        for spelling in dict.fromkeys((text.strip(), unquoted(text))):
+            if pair := self._pair(spelling):
+                return self.event_attribute(*pair)
+            if (match := _CALL.fullmatch(spelling)) and (term := self._call(match[1], match[2])):
+                return term
+        return None
+
+    def case_attribute(self, name: str) -> Term:
+        return Term(name, attributes.CASE_ATTRIBUTE, attributes.case_attribute, (name,), ())
+
+    def event_attribute(self, name: str, step: str) -> Term:
+        plain = f"{name}@{step}"
+        text = plain if self._pair(plain) == (name, step) else f'"{name}"@"{step}"'
+        return Term(text, attributes.EVENT_ATTRIBUTE, attributes.event_attribute, (name, step), (step,))
+
+    def call(self, word: str, takes: Takes, *arguments: str) -> Term:
+        measure, compute = MEASURES[word, takes]
+        if measure.needs_starts and not self._process.log.has_starts:
+            raise InputError(
+                f"{self._process.log.name} has one timestamp per event, so '{word}' cannot be measured. "
+                "Use duration(ACTIVITY), the time since the previous event, or name a --start-column."
+            )
+        text = ("@" if takes is Takes.ATTRIBUTE else ", ").join(arguments)
+        if self._arguments(takes, text) != arguments:
+            text = ", ".join(f'"{argument}"' for argument in arguments)
+        given = (
+            arguments[1:]
+            if takes is Takes.ATTRIBUTE
+            else ()
+            if takes in (Takes.DEADLINE, Takes.PLACE)
+            else arguments
+        )
+        steps = tuple(name for name in given if self._process.steps.find(name) == name)
+        return Term(f"{word}({text})", measure, compute, arguments, steps)
+
+    def _call(self, word: str, text: str) -> Term | None:
+        known = self._words.find(word)
+        for takes in [takes for other, takes in MEASURES if other == known]:
+            if known and (arguments := self._arguments(takes, text)) is not None:
+                return self.call(known, takes, *arguments)
+        return None
+
+    def _arguments(self, takes: Takes, text: str) -> tuple[str, ...] | None:
+        if takes is Takes.NOTHING or not text.strip():
+            return () if takes is Takes.NOTHING and not text.strip() else None
+        if takes is Takes.ATTRIBUTE:
+            return self._pair(text)
+        if takes is Takes.PLACE:
+            return (unquoted(text),)
+        find = {Takes.POINTS: self._point, Takes.DEADLINE: self._deadline}.get(
+            takes, self._process.steps.find
+        )
+        found = _split(text.split(","), find)
+        size = _SIZES.get(takes) or min(found, default=0)
+        return found.get(size)
+
+    def _pair(self, text: str) -> tuple[str, str] | None:
+        for name, step in halves(text):
+            attribute, at = self._process.attributes.find(name), self._process.steps.find(step)
+            if attribute and at:
+                return attribute, at
+        return None
+
+    def _date(self, text: str) -> str | None:
+        name = self._process.case_attributes.find(text)
+        return name if name in self.dates else None
+
+    def _point(self, text: str) -> str | None:
+        return self._process.steps.find(text) or self._date(text)
+
+    def _deadline(self, text: str) -> str | None:
+        try:
+            Scale(Kind.DURATION).parse(text, "delay")
+        except InputError:
+            return self._date(text)
+        return text.strip().lower()
+
+
+def halves(text: str) -> Iterator[tuple[str, str]]:
+    """Each way to read the text as NAME@ACTIVITY."""
+    return ((text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "@")
+
+
+def _split(pieces: Sequence[str], find: Callable[[str], str | None]) -> dict[int, tuple[str, ...]]:
+    """A way to join the comma-separated pieces into known names, for each number of names that has one."""
+    ways: list[dict[int, tuple[str, ...]]] = [{0: ()}]
+    for stop in range(1, len(pieces) + 1):
+        ways.append({})
+        for start in range(stop):
+            if ways[start] and (name := find(",".join(pieces[start:stop]))):
+                ways[stop] |= {size + 1: (*names, name) for size, names in ways[start].items()}
+    return ways[-1]

@@ -1,0 +1,59 @@
+"""A log with the user's groups and what its structure shows, each worked out on first use."""
+
+from functools import cached_property
+
+import numpy as np
+
+from counterflow.features.events import Events
+from counterflow.features.groups import members
+from counterflow.features.spelling import Spellings
+from counterflow.log.event_log import EventLog
+from counterflow.question.settings import Settings
+from counterflow.question.values import Bools, Ints
+
+_RARELY = 0.02
+
+
+class Process(Events):
+    """A step is an activity or a named group."""
+
+    def __init__(self, log: EventLog, settings: Settings) -> None:
+        super().__init__(log)
+        self.settings = settings
+        self._rows = self.by_activity | {
+            name: members(self, name, group) for name, group in settings.groups.items()
+        }
+        self.steps = Spellings(self._rows)
+
+    def step(self, text: str) -> str:
+        return self.steps.require(text, "activity or group", self.log.name)
+
+    def rows(self, *steps: str) -> Ints:
+        """The instances of any of the steps, in the order of the log."""
+        if len(steps) == 1:
+            return self._rows[steps[0]]
+        rows = np.sort(np.concatenate([self._rows[step] for step in steps]), kind="stable")
+        return rows[np.diff(rows, prepend=-1) > 0]
+
+    def counts(self, *steps: str) -> Ints:
+        """How many of those instances each case has."""
+        return np.bincount(self.log.case[self.rows(*steps)], minlength=len(self.first))
+
+    @cached_property
+    def running(self) -> Bools:
+        """The cases that had not finished when the log was exported."""
+        named = [self.step(text) for text in self.settings.end_activities]
+        return self.counts(*named) == 0 if named else np.zeros(len(self.first), dtype=bool)
+
+    def may_come(self, *steps: str) -> Bools:
+        """The running cases in which one of the steps can still happen, going by the finished ones."""
+        known = self.rows_of(self.sample[~self.running[self.sample]])
+        if not self.running.any() or not len(known):
+            return self.running
+        rows, log, counts = self.rows(*steps), self.log, self.counts(*steps)
+        last = np.full(len(self.first), -1)
+        last[log.case[rows]] = rows
+        seen = np.bincount(log.activity[known], minlength=len(log.activities))
+        followed = np.bincount(log.activity[known], last[log.case[known]] > known, len(seen))
+        ahead = (followed >= _RARELY * seen)[log.activity[self.stop - 1]] | (self.stop == self.first)
+        return np.asarray(self.running & ahead & ((counts == 0) | (counts.max() > 1)))

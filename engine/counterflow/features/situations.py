@@ -1,0 +1,184 @@
+"""Situations: the part of each case that had happened when a target became known."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterflow.features.process import Process
+from counterflow.features.table import Cell
+from counterflow.log.event_log import MICROSECONDS
+from counterflow.question.values import Bools, Floats, Ints, Scale
+
+CASE_ATTRIBUTES, CASE_START = 0.0, 0.5  # moments before those of any instance
+
+
+class Phase(IntEnum):
+    """The order in which things become known at one activity instance."""
+
+    COUNT = 0
+    READY = 1  # the circumstances in which its wait began
+    WAIT = 2
+    START = 3  # the circumstances in which it started
+    ATTRIBUTES = 4
+    DONE = 5
+    AFTER = 6  # what sums up the case so far
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """A measure's result, a cell per situation. Without `cells`, NaN means unrecorded."""
+
+    values: Floats
+    moments: Floats
+    cells: NDArray[np.int8] | None = None
+    scale: Scale | None = None  # where the data decides it
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """Where some steps fall in each situation: `rows[low:high]`, and its own instance if that is one."""
+
+    rows: Ints
+    low: Ints
+    high: Ints
+    own: Bools
+    last: Ints  # an index into `rows`; meaningless where `count` is 0
+    count: Ints
+    may_come: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class Situations:
+    """Each holds its case's rows before `stop`, then `own`: the instance of an event target, or -1."""
+
+    process: Process
+    case: Ints
+    stop: Ints
+    own: Ints
+    pending: Bools  # the case is running and its target still open
+    _hits: dict[tuple[str, ...], Hits] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, process: Process, case: Ints, stop: Ints, pending: Bools) -> Self:
+        return cls(process, case, stop, np.full(len(case), -1), pending)
+
+    def __len__(self) -> int:
+        return len(self.case)
+
+    def take(self, kept: Ints | Bools) -> Self:
+        return type(self)(self.process, self.case[kept], self.stop[kept], self.own[kept], self.pending[kept])
+
+    @cached_property
+    def first(self) -> Ints:
+        return self.process.first[self.case]
+
+    @cached_property
+    def last(self) -> Ints:
+        """The last row of each; meaningless where it is empty."""
+        return np.maximum(self.own, self.stop - 1)
+
+    @cached_property
+    def empty(self) -> Bools:
+        return self.last < self.first
+
+    @cached_property
+    def whole(self) -> Bools:
+        """Those that hold all of a finished case."""
+        size = self.stop + (self.own >= 0)
+        return np.asarray((size == self.process.stop[self.case]) & ~self.process.running[self.case])
+
+    @cached_property
+    def times(self) -> Floats:
+        """When each ends, as a date."""
+        return np.where(self.empty, np.nan, self.process.log.end[self.last] / MICROSECONDS)
+
+    def rows(self, index: int) -> Ints:
+        """The instances in one situation."""
+        own = self.own[index : index + 1]
+        return np.append(np.arange(self.first[index], self.stop[index]), own[own >= 0])
+
+    def moment(self, ranks: Ints, phase: Phase) -> Floats:
+        """The moment of a start or completion, given by its rank, in each situation's case."""
+        return np.asarray(1 + ranks - 2 * self.first + phase / len(Phase))
+
+    def hits(self, *steps: str) -> Hits:
+        if steps not in self._hits:
+            rows = self.process.rows(*steps)
+            low, high, place = (np.searchsorted(rows, edge) for edge in (self.first, self.stop, self.own))
+            own = rows.take(place, mode="clip") == self.own
+            may_come = self.pending & self.process.may_come(*steps)[self.case]
+            last = np.where(own, place, high - 1)
+            self._hits[steps] = Hits(rows, low, high, own, last, high - low + own, may_come)
+        return self._hits[steps]
+
+    def at_last(self, step: str, read: Callable[[Ints], Floats], phase: Phase) -> Measured:
+        """A value of the step's last instance. `read` gives it for all of the step's rows."""
+        hits = self.hits(step)
+        values = np.where(hits.count > 0, read(hits.rows)[hits.last], np.nan)
+        absent = np.where(hits.may_come, Cell.PENDING, Cell.SKIPPED)
+        return Measured(
+            values, self.last_moment(hits, phase), np.where(hits.count > 0, recorded(values), absent)
+        )
+
+    def total(
+        self, steps: tuple[str, ...], read: Callable[[Ints], Ints], phase: Phase, unit: int = 1
+    ) -> Measured:
+        """The sum over all instances of the steps, exact because it is of whole numbers."""
+        hits = self.hits(*steps)
+        amounts = read(hits.rows)
+        sums = np.concatenate(([0], np.cumsum(amounts)))
+        values = (sums[hits.high] - sums[hits.low] + hits.own * amounts[hits.last]) / unit
+        return Measured(
+            values, self.last_moment(hits, phase), np.where(hits.may_come, Cell.PENDING, Cell.OBSERVED)
+        )
+
+    def at_start(self, values: Floats) -> Measured:
+        """A circumstance in which the case started."""
+        started = self.process.stop[self.case] > self.first
+        return Measured(np.where(started, values, np.nan), np.full(len(self), CASE_START))
+
+    def at_end(self, values: Floats) -> Measured:
+        """A summary of the whole situation, which in a running case is still accruing."""
+        values = np.where(self.empty, np.nan, values)
+        moments = np.where(self.empty, np.nan, self.moment(self.process.done[self.last], Phase.AFTER))
+        return Measured(values, moments, np.where(self.pending, Cell.PENDING, recorded(values)))
+
+    def last_moment(self, hits: Hits, phase: Phase) -> Floats:
+        # Of overlapping instances, the last to complete need not be the last to start.
+        ranks = self.process.done if phase >= Phase.DONE else self.process.began
+        latest = np.maximum.accumulate(ranks[hits.rows])[hits.last]
+        return np.where(hits.count > 0, self.moment(latest, phase), np.nan)
+
+
+def recorded(values: Floats) -> NDArray[np.int8]:
+    return np.where(np.isnan(values), Cell.UNRECORDED, Cell.OBSERVED).astype(np.int8)
+
+
+def whole_cases(process: Process, *steps: str) -> Situations:
+    """One per case. A running case's target is open while any of the steps, if given, may come."""
+    pending = process.may_come(*steps) if steps else process.running
+    return Situations.of(process, np.arange(len(process.first)), process.stop, pending)
+
+
+def until_last(process: Process, *steps: str) -> Situations:
+    """One per case that has any of the steps, ending with the last of them."""
+    cases = whole_cases(process, *steps)
+    hits = cases.hits(*steps)
+    stop = np.where(cases.pending, cases.stop, hits.rows[hits.last] + 1)
+    return Situations.of(process, cases.case, stop, cases.pending).take((hits.count > 0) | cases.pending)
+
+
+def each_instance(process: Process, step: str, *, at_start: bool = False) -> Situations:
+    """One per instance of the step, and one per running case that has yet to reach it."""
+    own = process.rows(step)
+    stop = np.searchsorted(process.done, process.began[own]) if at_start else own
+    waiting = np.flatnonzero(process.may_come(step) & (process.counts(step) == 0))
+    case = np.append(process.log.case[own], waiting)
+    own = np.append(own, np.full(len(waiting), -1))
+    found = Situations(process, case, np.append(stop, process.stop[waiting]), own, own < 0)
+    return found.take(np.argsort(case, kind="stable"))

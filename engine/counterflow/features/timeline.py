@@ -1,0 +1,33 @@
+"""A situation's events, for showing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from counterflow.features.situations import Situations
+from counterflow.log.event_log import MICROSECONDS, RESOURCE
+
+
+@dataclass(frozen=True)
+class Step:
+    activity: str
+    start: float  # date codes; equal where the log has one timestamp per event
+    end: float
+    resource: str | None
+
+
+def timeline(situations: Situations, row: int) -> tuple[Step, ...]:
+    process, log = situations.process, situations.process.log
+    rows = situations.rows(row)
+    named = RESOURCE in process.attributes.names
+    resources = process.attribute(RESOURCE, rows) if named else np.full(len(rows), None)
+    return tuple(
+        Step(
+            log.activities[log.activity[i]],
+            int(log.start[i]) / MICROSECONDS,
+            int(log.end[i]) / MICROSECONDS,
+            None if pd.isna(resource) else str(resource),
+        )
+        for i, resource in zip(rows, resources, strict=True)
+    )
