@@ -1,0 +1,1 @@
+"""Processes that keep their noise, so that any advice can be replayed. They share no code with the model."""
