@@ -16,3 +16,18 @@ def data():
     if not folder.is_dir():
         pytest.skip("no public test data: set COUNTERFLOW_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tabulate():
+    """Makes the situation table of a DataFrame, or of a dict of columns."""
+    import pandas as pd
+
+    from counterflow.features.ready_table import ReadyTable
+    from counterflow.question.settings import Settings
+
+    def tabulate(columns, target="y", **settings):
+        source = ReadyTable(pd.DataFrame(columns), Settings(target=target, **settings))
+        return source.table(source.default_names())
+
+    return tabulate
