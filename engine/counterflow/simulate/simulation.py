@@ -83,6 +83,16 @@ class Simulation:
     def shortfall(self, run: Run) -> Floats:
         return self.process.goal.shortfall(run.values[self.target])
 
+    def spoilt(self, run: Run) -> Bools:
+        silly = self.process.silly
+        if silly and silly.spoils:
+            return silly.spoils(self.run(run.rows, {}), run)
+        return np.zeros(len(run.rows), dtype=bool)
+
+    def missed(self, most: int | None = None) -> Ints:
+        """The rows of the first cases that miss the goal."""
+        return np.flatnonzero(self.shortfall(self.observed) > 0)[:most]
+
     def code(self, name: str, value: Any) -> float:
         """The number that stands for a value of the product's JSON."""
         levels = self.observed.levels.get(name)
