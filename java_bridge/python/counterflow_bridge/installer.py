@@ -1,0 +1,121 @@
+"""Installing the plugin in a ProM, removing it, and starting that ProM under JPype."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from counterflow.errors import InputError
+from counterflow_bridge import jars
+from counterflow_bridge.prom_home import PromHome, Register, find_home
+
+PACKAGE = "Counterflow"
+_PLUGIN_JAR = "counterflow.jar"
+_BRIDGE_JAR = "lib/counterflow-bridge.jar"  # apart, as JPype needs it before ProM has loaded any package
+_ENTRY = {
+    "os": "all",
+    "desc": "Counterfactual explanations for the cases of an event log",
+    "auto": "false",
+    "hasPlugins": "true",
+}
+_JAVA_OPTIONS = (
+    "-Djava.system.class.loader=org.processmining.framework.util.ProMClassLoader",
+    "--add-opens=java.base/java.net=ALL-UNNAMED",
+)
+
+
+def install(folder: Path) -> Path:
+    """Build and register the plugin, and return its folder. ProM's files change only once it is built."""
+    home = find_home(folder)
+    register = Register(home)
+    release = version("counterflow")
+    package = register.folder(PACKAGE, release)
+    outdated = set(register.folders(PACKAGE)) - {package}
+    try:
+        with TemporaryDirectory(prefix=".counterflow-", dir=home.packages) as scratch:
+            built = Path(scratch, "built")
+            _build(built, home, register)
+            register.remove(PACKAGE)
+            register.add({"name": PACKAGE, "version": release, "url": package.as_uri(), **_ENTRY}, "Log")
+            _put_in_place(built, package, register)
+        for old in filter(Path.exists, outdated):
+            shutil.rmtree(old)
+    except OSError as error:
+        raise _cannot_change(home, error) from error
+    # ProM remembers a package's plugins by its version, and would miss those that a new build adds.
+    forget = [jars.jdk_tool("java"), "-cp", package / _PLUGIN_JAR, "org.counterflow.prom.ForgetPlugins"]
+    subprocess.run(forget, capture_output=True)
+    return package
+
+
+def _build(package: Path, home: PromHome, register: Register) -> None:
+    if not register.jars("Log"):
+        raise InputError(f"The ProM in {home.folder} lacks the package Log. Install it in the ProM Package Manager.")
+    # Before ProM 6.14, OpenXES was a library and no package.
+    if not any(jar.name.lower().startswith("openxes") for jar in (*home.jars(), *register.jars("OpenXES"))):
+        raise InputError(
+            f"The ProM in {home.folder} lacks the package OpenXES. Install it in the ProM Package Manager."
+        )
+    bridge, nets = package / _BRIDGE_JAR, register.jars("PetriNets")
+    bridge.parent.mkdir(parents=True)
+    jars.build_jar(bridge, jars.sources(jars.BRIDGE))
+    parts = (jars.VIEWS, jars.PROM, *([jars.NETS] if nets else []))
+    classpath = [bridge, *home.jars(), *register.jars("OpenXES"), *nets]
+    jars.build_jar(package / _PLUGIN_JAR, jars.sources(*parts), classpath)
+    (package / "python.txt").write_text(sys.executable + "\n", encoding="utf-8")
+
+
+def _put_in_place(built: Path, package: Path, register: Register) -> None:
+    """Swap the folders and save the register, or put back what was there."""
+    earlier = built.with_name("earlier")
+    if package.exists():
+        package.rename(earlier)
+    try:
+        built.rename(package)
+        register.save()
+    except BaseException:
+        shutil.rmtree(package, ignore_errors=True)
+        if earlier.exists():
+            earlier.rename(package)
+        raise
+
+
+def uninstall(folder: Path) -> bool:
+    """Remove the plugin, and say whether it was there."""
+    home = find_home(folder)
+    register = Register(home)
+    if packages := register.folders(PACKAGE):
+        register.remove(PACKAGE)
+        register.save()
+    try:
+        for package in filter(Path.exists, packages):
+            shutil.rmtree(package)
+    except OSError as error:
+        raise _cannot_change(home, error) from error
+    return bool(packages)
+
+
+def _cannot_change(home: PromHome, error: OSError) -> InputError:
+    return InputError(
+        f"Cannot change {home.packages}: {error.strerror}. Close ProM, and check that you may write there."
+    )
+
+
+def run(folder: Path, files: Sequence[Path] = ()) -> int:
+    """Start ProM with the engine in its process, and import `files`."""
+    from counterflow_bridge import jvm
+
+    home = find_home(folder)
+    bridge = Register(home).folder(PACKAGE, version("counterflow")) / _BRIDGE_JAR
+    if not bridge.is_file():
+        raise InputError(f'The plugin is not in this ProM. Run: counterflow prom install --home "{home.folder}"')
+    imports = [str(file.resolve()) for file in files]
+    os.chdir(home.folder)  # where ProM looks for ProM.ini
+    # Relative names keep the class path to ASCII, which JPype needs under ProM's class loader.
+    classpath = [os.path.relpath(jar) for jar in (*home.jars(), bridge)]
+    jvm.start(classpath, *_JAVA_OPTIONS, f"-Djava.library.path={home.libraries}")
+    return jvm.run_main("org.processmining.contexts.uitopia.UI", imports)

@@ -1,0 +1,2 @@
+/** The entry points that ProM finds, and all that touches its classes. */
+package org.counterflow.prom;
