@@ -1,100 +1,106 @@
 """The way in for every log and table."""
 
-import gzip
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from lxml import etree
 
 from counterflow.errors import InputError
+from counterflow.log.assemble import assemble
+from counterflow.log.columns import Interpreter
+from counterflow.log.converted import restore
+from counterflow.log.delimited import read_delimited
 from counterflow.log.event_log import EventLog
+from counterflow.log.frames import as_text, read_frame, read_parquet, read_pm4py
+from counterflow.log.roles import CASE, named_like
+from counterflow.log.sheet import Sheet
+from counterflow.log.workbook import read_workbook
+from counterflow.log.xes import read_xes
 from counterflow.question.settings import Reading
 
-_DEFAULT = Reading()
+_XES = (".xes", ".xml")
+_PARQUET = (".parquet", ".pq")
+_WORKBOOK = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_UNSUPPORTED = (
+    ".zip",
+    ".bz2",
+    ".xz",
+    ".7z",
+    ".json",
+    ".jsonocel",
+    ".xmlocel",
+    ".mxml",
+    ".sqlite",
+    ".pnml",
+    ".pdf",
+)
+_DEFAULTS = Reading()
 
 
-def read_table(source, reading=_DEFAULT):
-    frame = _load(source)
-    return pd.DataFrame({n: _typed(frame[n], n) for n in frame})
-
-
-def read_log(source, reading=_DEFAULT):
+def read_log(source: object, reading: Reading = _DEFAULTS) -> EventLog:
+    """From a path, a DataFrame or a pm4py log."""
     if isinstance(source, EventLog):
         return source
-    frame = read_table(source, reading).rename(
-        columns={
-            "Case ID": "case:concept:name",
-            "Activity": "concept:name",
-            "Resource": "org:resource",
-            "Role": "org:role",
-            "Complete Timestamp": "time:timestamp",
-            "Start Timestamp": "start_timestamp",
-        }
-    )
-    frame.columns = [n.replace("(case) ", "case:") for n in frame]
-    events = len(frame)
-    if "lifecycle:transition" in frame:
-        frame = frame[frame.pop("lifecycle:transition").astype(str).str.lower() == "complete"]
-    frame["_case"], ids = pd.factorize(frame.pop("case:concept:name").astype(str))
-    frame = frame.sort_values(["_case", "time:timestamp"], kind="stable").reset_index(drop=True)
-    case = frame.pop("_case").to_numpy()
-    end = frame.pop("time:timestamp").astype("int64").to_numpy()
-    has_starts = "start_timestamp" in frame
-    start = frame.pop("start_timestamp").astype("int64").to_numpy() if has_starts else end
-    activity, names = pd.factorize(frame.pop("concept:name").astype(str))
-    offsets = np.searchsorted(case, np.arange(len(ids) + 1))
-    own = [n for n in frame if n.startswith("case:")]
-    cases = frame[own].iloc[offsets[:-1]].reset_index(drop=True).rename(columns=lambda n: n[5:])
-    name = Path(source).name if isinstance(source, str | Path) else "the DataFrame"
-    return EventLog(
-        name,
-        np.array(ids, dtype=object),
-        offsets,
-        np.minimum.reduceat(start, offsets[:-1]),
-        end[offsets[1:] - 1],
-        tuple(names),
-        activity.astype(np.int32),
-        start,
-        end,
-        has_starts,
-        np.zeros(len(end), bool),
-        np.zeros(len(end), np.int32),
-        frame.drop(columns=own),
-        cases,
-        events,
-    )
-
-
-def _load(source):
     if isinstance(source, pd.DataFrame):
-        return source.reset_index(drop=True)
-    path = Path(source)
-    if not path.is_file():
-        raise InputError(f"There is no file {path}. Check the path.")
-    if ".xes" not in path.suffixes:
-        return pd.read_csv(path, dtype=str, sep="\t" if path.suffix == ".txt" else ",")
-    rows = []
-    for _, trace in etree.iterparse(
-        (gzip.open if path.suffix == ".gz" else open)(path, "rb"), tag="{*}trace"
-    ):
-        own = {f"case:{a.get('key')}": a.get("value") for a in trace if a.get("key")}
-        rows += [own | {a.get("key"): a.get("value") for a in e} for e in trace.iterchildren("{*}event")]
-        trace.clear()
-    return pd.DataFrame(rows)
+        return assemble(read_frame(source), reading)
+    if type(source).__module__.startswith("pm4py.") and type(source).__name__ == "EventLog":
+        return assemble(read_pm4py(source), reading)
+    with _file(source) as (path, suffix):
+        if suffix in _XES:
+            return assemble(read_xes(path), reading)
+        if suffix in _PARQUET:
+            sheet, metadata = read_parquet(path)
+            return restore(sheet, metadata, reading) or assemble(sheet, reading)
+        return assemble(_sheet(path, suffix, reading, for_log=True), reading)
 
 
-def _typed(column, name):
-    if name in ("case", "case:concept:name", "Case ID", "org:resource"):
-        return column.astype("str").astype("category")
-    if column.dtype.kind == "M":
-        return pd.to_datetime(column, utc=True).dt.as_unit("us")
-    if set(column.dropna().astype(str).str.lower().unique()) <= {"true", "false"}:
-        return column.astype(str).str.lower().map({"true": True, "false": False}).astype("boolean")
+def read_table(source: object, reading: Reading = _DEFAULTS) -> pd.DataFrame:
+    """Typed as an `EventLog`'s attributes are, with case ids as text. `attrs["notes"]` says what was assumed."""
+    if isinstance(source, pd.DataFrame):
+        sheet = read_frame(source)
+    else:
+        with _file(source) as (path, suffix):
+            sheet = _sheet(path, suffix, reading, for_log=False)
+    if not sheet.rows:
+        raise InputError(f"{sheet.name} has no rows under its header. Was it exported whole?")
+    names = list(sheet.columns)
+    given = (reading.case_column or "").casefold()
+    ids = {*named_like(CASE, names), *(name for name in names if name.casefold() == given)}
+    columns = {name: as_text(sheet.columns.pop(name)).categorical() for name in ids}
+    columns |= Interpreter(sheet, reading.date_format).attributes(sheet.columns)
+    frame = pd.DataFrame({name: columns[name] for name in names}, copy=False)
+    frame.attrs["notes"] = tuple(sheet.notes)
+    return frame
+
+
+@contextmanager
+def _file(source: object) -> Iterator[tuple[Path, str]]:
+    """The path and its suffix before any `.gz`, with the system's refusals put in words."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"Cannot read a {type(source).__name__}. Give a file's path, a DataFrame or a pm4py EventLog."
+        )
+    path = Path(os.path.expanduser(source))  # noqa: PTH111
     try:
-        return column.astype(float)
-    except ValueError:
-        try:
-            return pd.to_datetime(column.astype("str"), utc=True, format="ISO8601").dt.as_unit("us")
-        except ValueError:
-            return column.astype("category")
+        path.open("rb").close()
+        yield path, Path(path.name.lower().removesuffix(".gz")).suffix
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
+
+
+def _sheet(path: Path, suffix: str, reading: Reading, for_log: bool) -> Sheet:
+    if suffix in _XES:
+        raise InputError(
+            f"{path.name} is an event log, where a table is needed. Give a CSV, Excel or Parquet file."
+        )
+    if suffix in _UNSUPPORTED:
+        raise InputError(
+            f"Cannot read {suffix} files such as {path.name}. Give XES or CSV (plain or .gz), Excel or Parquet."
+        )
+    if suffix in _PARQUET:
+        return read_parquet(path)[0]
+    if suffix in _WORKBOOK:
+        return read_workbook(path, for_log)
+    return read_delimited(path, reading.encoding)

@@ -1,0 +1,96 @@
+"""Which case each event belongs to, and which attributes belong to the case."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from counterflow.log.frames import as_text
+from counterflow.log.roles import CASE_PREFIX, case_column, named_like
+from counterflow.log.sheet import Sheet, Text, listing
+from counterflow.log.traces import Traces
+from counterflow.question.settings import Reading
+from counterflow.question.values import Ints
+
+Columns = dict[str, "pd.Series[Any]"]
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    ids: NDArray[np.object_]
+    of_event: Ints
+
+    def reversed(self) -> "Cases":
+        """Numbered by first appearance from the end of the file."""
+        codes, order = pd.factorize(self.of_event[::-1])
+        return Cases(self.ids[order], codes[::-1])
+
+
+def take_text(sheet: Sheet, name: str, what: str) -> Text:
+    """Takes out a column that every event must have."""
+    text = as_text(sheet.columns.pop(name))
+    if (empty := text.codes < 0).any():
+        raise sheet.error(
+            int(empty.argmax()), f"there is no {what} in '{name}'. Fill it in, or remove the event."
+        )
+    return text
+
+
+def cases_of_rows(sheet: Sheet, reading: Reading) -> Cases:
+    text = take_text(sheet, case_column(sheet, reading.case_column), "case id")
+    codes, order = pd.factorize(text.codes)
+    return Cases(text.values.take(order).to_numpy(zero_copy_only=False), codes)
+
+
+def cases_of_traces(traces: Traces, reading: Reading) -> Cases:
+    """Every trace is a case, also where its id is missing or taken."""
+    sheet = traces.cases
+    given = (reading.case_column or "").removeprefix("case:")
+    names = [case_column(sheet, given)] if given else named_like(("conceptname",), sheet.columns)
+    written: list[str | None] = [None] * sheet.rows
+    if names:
+        written = as_text(sheet.columns.pop(names[0])).strings().to_pylist()
+    ids, taken, renamed = {}, set(written), []
+    for number, name in enumerate(written, 1):
+        unique = name
+        while unique is None or unique in ids or (unique != name and unique in taken):
+            unique = f"{unique} (trace {number})" if unique else f"trace {number}"
+        ids[unique] = None
+        if unique != name:
+            renamed.append(unique)
+    if renamed:
+        sheet.notes.append(
+            f"Traces with a missing or duplicate case id are cases of their own: {listing(renamed, 3)}."
+        )
+    return Cases(np.array(list(ids), dtype=object), np.repeat(np.arange(sheet.rows), np.diff(traces.offsets)))
+
+
+def take_case_attributes(columns: Columns, cases: Cases, notes: list[str]) -> Columns:
+    """Takes out the columns marked as the case's, and those with the same value on every row of a case."""
+    found: Columns = {}
+    for name in sorted(columns, key=lambda name: not CASE_PREFIX.match(name)):
+        bare = CASE_PREFIX.sub("", name, count=1) if CASE_PREFIX.match(name) else name
+        marked = bare != name
+        if bare in found or not bare:
+            continue
+        rows = _one_row_per_case(columns[name], cases, gaps_allowed=marked)
+        if rows is not None:
+            found[bare] = columns.pop(name).take(rows).reset_index(drop=True)
+        elif marked:
+            notes.append(f"'{name}' changes within a case, so it was read as an event attribute.")
+            if bare not in columns:
+                columns[bare] = columns.pop(name)
+    return found
+
+
+def _one_row_per_case(column: "pd.Series[Any]", cases: Cases, gaps_allowed: bool) -> Ints | None:
+    """A row of each case that holds its only value. None if some case has two."""
+    codes = column.cat.codes.to_numpy() if column.dtype == "category" else column.factorize()[0]
+    filled = np.flatnonzero(codes >= 0)
+    rows = np.empty(len(cases.ids), np.int64)
+    rows[cases.of_event] = np.arange(len(codes))
+    rows[cases.of_event[filled]] = filled
+    same = codes[rows][cases.of_event] == codes
+    return rows if (same[filled].all() if gaps_allowed else len(filled) and same.all()) else None

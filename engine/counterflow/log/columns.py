@@ -1,0 +1,179 @@
+"""Gives each column of a sheet its type: number, yes/no, date or text."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from counterflow import progress
+from counterflow.log.dates import Dates, looks_dated, parse_dates
+from counterflow.log.event_log import MICROSECONDS
+from counterflow.log.frames import as_text
+from counterflow.log.numbers import looks_numeric, parse_numbers
+from counterflow.log.sheet import Arrow, Sheet, Text, matches, spread
+from counterflow.log.spelling import AmbiguousError, Convention, MisfitError
+from counterflow.question.values import DAY, Ints
+
+NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT
+_NULL = r"\*|(?-i:NULL)|\\N|#N/A"  # means "no value" in any column of a text file
+_GAP = (  # means that among numbers, dates and flags
+    _NULL + r"|n/?a|n\.a\.|na[nt]|<na>|null|none|unknown|missing|[-–—?.]{1,3}|#[a-z/0]+[!?]"  # noqa: RUF001
+    r"|[-+]?inf(inity)?|0000-00-00.*"
+)
+_CODE = r"\S*\d\S*"
+_SAMPLE = 300
+_FEW = 3
+_COUNTED_TIMES = (  # range, what is counted, seconds in one, and seconds from 1970 to its zero
+    (25_569, 73_051, "spreadsheet day numbers", DAY, -25_569 * DAY),
+    (6e8, 4e9, "seconds since 1970", 1.0, 0.0),
+    (6e11, 4e12, "milliseconds since 1970", 1e-3, 0.0),
+)
+
+Series = pd.Series
+
+
+def utc_series(microseconds: Ints) -> "Series[Any]":
+    return pd.Series(microseconds.view("datetime64[us]"), copy=False).dt.tz_localize("UTC")
+
+
+class Interpreter:
+    """Reads one sheet's columns. What one of them shows about the file's spelling holds for the others."""
+
+    def __init__(self, sheet: Sheet, date_format: str | None) -> None:
+        self._sheet = sheet
+        self._date_format = date_format
+        self._known: set[Convention] = set()
+
+    def attributes(self, names: Iterable[str]) -> dict[str, "Series[Any]"]:
+        """Takes those columns out of the sheet, typed."""
+        return self._in_turn(names, self._attribute, lenient=True)
+
+    def times(self, names: Iterable[str]) -> dict[str, tuple[Ints, NDArray[np.int32]]]:
+        """Takes out columns that must hold times: UTC microseconds or `NO_TIME`, and offsets."""
+        return self._in_turn(names, self._time, lenient=False)
+
+    def _in_turn(self, names: Iterable[str], read: Callable[[str], Any], lenient: bool) -> dict[str, Any]:
+        results = dict.fromkeys(names)
+        undecided = []
+        for done, name in enumerate(results):
+            progress.report("Reading values", done, len(results))
+            try:
+                results[name] = read(name)
+                del self._sheet.columns[name]
+            except MisfitError:
+                undecided.append(name)
+        for name in undecided:
+            try:
+                results[name] = read(name)
+            except MisfitError as misfit:
+                results[name] = self._give_up(name, misfit, lenient)
+            del self._sheet.columns[name]
+        return results
+
+    def _give_up(self, name: str, misfit: MisfitError, lenient: bool) -> "Series[Any]":
+        """Refuses what looks like a slip among quantities. Anything else is text, with a note."""
+        sheet, whole = self._sheet, as_text(self._sheet.columns[name])
+        text = _without_gaps(whole)
+        row, value = text.first(misfit.which)
+        if not lenient or (not sheet.typed and _is_slip(text, misfit)):
+            raise sheet.error(row, f"'{name}' has the value '{value[:80]}', {misfit.problem}") from None
+        if isinstance(misfit, AmbiguousError) or not matches(text.values.filter(misfit.which), r"\d+").all():
+            sheet.notes.append(
+                f"Read '{name}' as text, because at {sheet.place(row)} it has the value '{value[:80]}', {misfit.problem}"
+            )
+        return whole.categorical()
+
+    def _attribute(self, name: str) -> "Series[Any]":
+        cells = self._sheet.columns[name]
+        if not isinstance(cells, Text):
+            return utc_series(_typed_times(cells)[0]) if cells.dtype.kind == "M" else cells
+        if not len(cells.values):
+            return pd.Series(np.full(len(cells), np.nan))
+        text = _without_gaps(cells)
+        typed = self._typed(name, text) if len(text.values) else None
+        if typed is None:
+            return self._words(name, cells)
+        if text is not cells:
+            row, value = cells.first(matches(cells.values, _GAP))
+            count = np.count_nonzero((text.codes < 0) & (cells.codes >= 0))
+            self._sheet.notes.append(
+                f"Took {count:,} of the values of '{name}' as missing, such as '{value}' at {self._sheet.place(row)}."
+            )
+        return typed
+
+    def _typed(self, name: str, text: Text) -> "Series[Any] | None":
+        sample = text.values[:: len(text.values) // _SAMPLE + 1]
+        if matches(sample, "true|false").mean() > 0.5:
+            if (other := ~matches(text.values, "true|false")).any():
+                raise MisfitError(other, "which is not true or false as the others are. Mend it.")
+            flags = spread(matches(text.values, "true"), text.codes, False)
+            return pd.Series(pd.arrays.BooleanArray(flags, text.codes < 0))
+        if looks_dated(sample).mean() >= 0.5:
+            return utc_series(spread(self._dates(name, text.values).utc, text.codes, NO_TIME))
+        if np.mean([looks_numeric(value) for value in sample.to_pylist()]) >= 0.5:
+            numbers = parse_numbers(text.values, self._known, self._sheet.separator)
+            if numbers.unit:
+                self._sheet.notes.append(f"Read '{name}' as numbers in '{numbers.unit}'.")
+            return pd.Series(spread(numbers.values, text.codes, np.nan), copy=False)
+        return None
+
+    def _words(self, name: str, text: Text) -> "Series[Any]":
+        if self._sheet.separator:
+            text = text.without(matches(text.values, _NULL))
+        return text.categorical()
+
+    def _time(self, name: str) -> tuple[Ints, NDArray[np.int32]]:
+        cells = self._sheet.columns[name]
+        if not isinstance(cells, Text) and cells.dtype.kind == "M":
+            return _typed_times(cells)
+        text = _without_gaps(as_text(cells))
+        dates = self._counted_times(name, text.values) or self._dates(name, text.values)
+        return spread(dates.utc, text.codes, NO_TIME), spread(dates.offsets, text.codes, 0)
+
+    def _dates(self, name: str, values: Arrow) -> Dates:
+        dates = parse_dates(values, self._known, self._date_format)
+        if dates.partly_zoned:
+            self._sheet.notes.append(f"Some times of '{name}' have no time zone. They were taken as UTC.")
+        return dates
+
+    def _counted_times(self, name: str, values: Arrow) -> Dates | None:
+        if (
+            self._date_format
+            or not len(values)
+            or not all(matches(v, r"\d+([.,]\d+)?").all() for v in (values[:1], values))
+        ):
+            return None
+        numbers = np.asarray(pc.replace_substring(values, ",", ".").cast(pa.float64()))
+        for low, high, what, seconds, zero in _COUNTED_TIMES:
+            if low <= numbers.min() and numbers.max() < high:
+                self._sheet.notes.append(f"Read the numbers in '{name}' as {what}.")
+                milliseconds = np.round((numbers * seconds + zero) * 1000).astype(np.int64)
+                return Dates(milliseconds * 1000, np.zeros(len(numbers), np.int32))
+        return None
+
+
+def _without_gaps(text: Text) -> Text:
+    return text.without(matches(text.values, _GAP))
+
+
+def _typed_times(times: "Series[Any]") -> tuple[Ints, NDArray[np.int32]]:
+    utc = times.astype("int64").to_numpy()
+    clock = times.dt.tz_localize(None).astype("int64").to_numpy()
+    return utc, ((clock - utc) // MICROSECONDS).astype(np.int32)
+
+
+def _is_slip(text: Text, misfit: MisfitError) -> bool:
+    """Whether the column plainly holds quantities or dates, and is not one of codes or mixed remarks."""
+    if isinstance(misfit, AmbiguousError):
+        return True
+    odd, usual = text.values.filter(misfit.which), text.values.filter(~misfit.which)
+    if len(odd) > max(_FEW, len(usual) // 100) or len(odd) > len(usual):
+        return False
+    if matches(usual, r".*\d[-.,/]\d.*").any():
+        return True
+    rare = np.count_nonzero(spread(misfit.which, text.codes, False)) <= max(1, len(text) // 50)
+    return rare and len(odd) < len(usual) and not matches(odd, _CODE).all()

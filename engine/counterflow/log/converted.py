@@ -1,0 +1,76 @@
+"""Restores a log that `write_parquet` stored, with nothing interpreted anew."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from counterflow.log.cases import cases_of_rows
+from counterflow.log.event_log import EventLog
+from counterflow.log.frames import as_text
+from counterflow.log.sheet import Sheet, Text
+from counterflow.question.settings import Reading
+from counterflow.question.values import Ints
+
+ABOUT = b"counterflow.log.1"
+CASE, ACTIVITY, END, START = "case:concept:name", "concept:name", "time:timestamp", "start_timestamp"
+UTC_OFFSET, UNFINISHED = "counterflow:utc_offset", "counterflow:unfinished"
+FIRST, LAST = "counterflow:first_event", "counterflow:last_event"
+
+
+def restore(sheet: Sheet, metadata: Mapping[bytes, bytes], reading: Reading) -> EventLog | None:
+    """None for any other file, for one that was edited, and where `reading` picks other columns."""
+    about = json.loads(metadata.get(ABOUT, b"{}"))
+    if about.get("columns") != list(sheet.columns) or about["rows"] != sheet.rows:
+        return None
+    chosen = {reading.case_column, reading.activity_column, reading.timestamp_column, reading.start_column}
+    if chosen & sheet.columns.keys() - {CASE, ACTIVITY, END, START} or not _in_order(sheet):
+        return None
+    cases, activity = cases_of_rows(sheet, Reading()), as_text(sheet.columns[ACTIVITY])
+    rows = np.flatnonzero(activity.codes >= 0)
+    case_rows = np.searchsorted(cases.of_event, np.arange(len(cases.ids)))
+
+    def take(name: str, chosen_rows: Ints) -> "pd.Series[Any]":
+        cells = sheet.columns.pop(name)
+        return (
+            (cells.categorical() if isinstance(cells, Text) else cells)
+            .take(chosen_rows)
+            .reset_index(drop=True)
+        )
+
+    def frame(names: list[str], chosen_rows: Ints) -> pd.DataFrame:
+        stored = list(sheet.columns)[len(sheet.columns) - len(names) :]
+        columns = {name: take(column, chosen_rows) for name, column in zip(names, stored, strict=True)}
+        return pd.DataFrame(columns, index=pd.RangeIndex(len(chosen_rows)), copy=False)
+
+    case_attributes = frame(about["case_attributes"], case_rows)
+    attributes = frame(about["attributes"], rows)
+    has_starts, end = START in sheet.columns, take(END, rows).astype("int64").to_numpy()
+    return EventLog(
+        name=sheet.name,
+        case_ids=cases.ids,
+        offsets=np.searchsorted(cases.of_event[rows], np.arange(len(cases.ids) + 1)),
+        first=take(FIRST, case_rows).astype("int64").to_numpy(),
+        last=take(LAST, case_rows).astype("int64").to_numpy(),
+        activities=tuple(about["activities"]),
+        activity=take(ACTIVITY, rows).cat.set_categories(about["activities"]).cat.codes.to_numpy(np.int32),
+        start=take(START, rows).astype("int64").to_numpy() if has_starts else end,
+        end=end,
+        has_starts=has_starts,
+        unfinished=take(UNFINISHED, rows).to_numpy(bool),
+        utc_offset=take(UTC_OFFSET, rows).to_numpy(np.int32),
+        attributes=attributes,
+        case_attributes=case_attributes,
+        events=about["events"],
+        notes=tuple(about["notes"]),
+    )
+
+
+def _in_order(sheet: Sheet) -> bool:
+    """Arrow keeps a file's metadata when its rows are sorted anew."""
+    next_case = np.diff(pd.factorize(as_text(sheet.columns[CASE]).codes)[0])
+    times = sheet.columns[END]
+    assert not isinstance(times, Text)
+    return bool((next_case >= 0).all() and (np.diff(times.astype("int64"))[next_case == 0] >= 0).all())

@@ -1,0 +1,106 @@
+"""Pairs the events of a lifecycle log (schedule, start, suspend, complete, ...) into activity instances.
+
+Everything here takes events in order of case and time, and works on whole arrays.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterflow.log.sheet import Text, matches, spread
+from counterflow.question.values import Bools, Ints
+
+
+class Step(IntEnum):
+    COMPLETE = 0  # so is an event with no transition, or with one that the XES standard does not name
+    START = 1
+    ABORT = 2  # ends an instance that has started
+    OTHER = 3  # neither begins nor ends the work
+
+
+_WORDS = {
+    Step.START: "start(ed)?",
+    Step.ABORT: "(ate_|pi_)?abort(ed)?|abort_(activity|case)",
+    Step.OTHER: "scheduled?|(re)?assign(ed)?|suspend(ed)?|resumed?|withdrawn?|(auto|manual)skip",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Instances:
+    opening: Ints  # each instance's first event: its start, or else its only one
+    closing: Ints  # its last event; ascending
+    unfinished: Bools
+    owner: Ints  # per event: the instance whose attributes it may fill in, or -1
+
+
+def steps_of(transitions: Text) -> NDArray[np.int8]:
+    steps = np.zeros(len(transitions.values), np.int8)
+    for step, words in _WORDS.items():
+        steps[matches(transitions.values, words)] = step
+    return spread(steps, transitions.codes, Step.COMPLETE)
+
+
+def pair(
+    work: Ints, steps: NDArray[np.int8], time: Ints, instance: Ints | None, resource: Ints | None
+) -> Instances:
+    """`work` numbers each pair of case and activity; `instance` and `resource` are codes, from -1."""
+    partner = _partners(work, steps, time)
+    if instance is not None and ((by_id := _partners(_split(work, instance), steps, time)) >= 0).any():
+        work, partner = _split(work, instance), by_id
+    elif resource is not None:  # where each worker ends what they start, parallel instances are told apart
+        by_resource = _partners(_split(work, resource), steps, time)
+        no_worse = np.bincount(work, by_resource >= 0) >= np.bincount(work, partner >= 0)
+        partner = np.where(no_worse[work], by_resource, partner)
+    unfinished = (steps == Step.START) & (partner < 0)
+    closing = np.flatnonzero((steps == Step.COMPLETE) | unfinished | ((steps == Step.ABORT) & (partner >= 0)))
+    opening = np.where(partner[closing] >= 0, partner[closing], closing)
+    owner = np.full(len(work), -1)
+    owner[opening] = owner[closing] = np.arange(len(closing))
+    return Instances(opening, closing, unfinished[closing], _with_next_owner(owner, work))
+
+
+def _split(groups: Ints, codes: Ints) -> Ints:
+    return np.unique(groups * (int(codes.max()) + 2) + codes + 1, return_inverse=True)[1]
+
+
+def _partners(groups: Ints, steps: NDArray[np.int8], time: Ints) -> Ints:
+    """For a start the event that ends it, and the reverse; else -1. The first started is the first ended."""
+    partner = np.full(len(groups), -1)
+    events = np.flatnonzero(steps != Step.OTHER)
+    _match(partner, events[np.argsort(groups[events], kind="stable")], groups, steps)
+    # Some tools write the end of an instant's work before its start.
+    left = events[partner[events] < 0]
+    left = left[np.lexsort((steps[left] != Step.START, time[left], groups[left]))]
+    _match(partner, left, groups, steps)
+    return partner
+
+
+def _match(partner: Ints, events: Ints, groups: Ints, steps: NDArray[np.int8]) -> None:
+    group, starts = groups[events], steps[events] == Step.START
+    early_ends = _unopened(group, starts)
+    open_starts = _unopened(group[::-1], ~starts[::-1])[::-1]
+    first, last = events[starts & ~open_starts], events[~starts & ~early_ends]
+    partner[first], partner[last] = last, first
+
+
+def _unopened(group: Ints, opens: Bools) -> Bools:
+    """The closing brackets that have no opening one before them in their group."""
+    if not len(group):
+        return opens
+    change = np.where(opens, 1, -1)
+    # Each group is set far below the one before, so that one running minimum serves them all.
+    depth = np.cumsum(change) - np.cumsum(np.diff(group, prepend=group[0]) != 0) * (len(group) + 1)
+    return np.asarray(depth < np.minimum.accumulate(depth - change))
+
+
+def _with_next_owner(owner: Ints, work: Ints) -> Ints:
+    """Gives a schedule, suspend or the like to the instance of the next start or end of the same work."""
+    order = np.argsort(work, kind="stable")
+    position = np.where(owner[order] >= 0, np.arange(len(order)), len(order) - 1)
+    following = order[np.minimum.accumulate(position[::-1])[::-1]]
+    result: NDArray[Any] = np.empty_like(owner)
+    result[order] = np.where(work[following] == work[order], owner[following], -1)
+    return result

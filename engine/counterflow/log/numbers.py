@@ -1,0 +1,120 @@
+"""Numbers as people write them: either decimal mark, grouped thousands, a currency or a unit."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from counterflow.log.sheet import Arrow, matches
+from counterflow.log.spelling import AmbiguousError, Convention, MisfitError
+from counterflow.question.values import Floats
+
+_PLAIN = r"-?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?"
+_LIKE_A_THOUSAND = r"-?[1-9]\d{0,2}\.\d{3}"
+_CURRENCY = r"(?:US|R|A|C)?\$|[€£¥₹₩₽₺]|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL"
+_DRESSED = re.compile(
+    rf"(?P<lead>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<sign>[-(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d{1,3})?)(?P<minus>-?)"
+    rf"(?: ?(?P<after>{_CURRENCY}|%)| (?P<word>[^\W\d]{{1,10}}))?(?P<close>\)?)"
+)
+_MARKS = {Convention.POINT: (".", ","), Convention.COMMA: (",", ".")}
+_DIGITS = {
+    convention: re.compile(
+        rf"(0|[1-9]\d*|[1-9]\d{{0,2}}([{group}' ]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}|)"
+        rf"([{mark}]\d+)?([eE][-+]?\d+)?"
+    )
+    for convention, (mark, group) in _MARKS.items()
+}
+_SIGNS = {"": 1.0, "+": 1.0, "-": -1.0, "()": -1.0}
+_EXACT_DIGITS = 15
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats
+    unit: str = ""
+
+
+def looks_numeric(text: str) -> bool:
+    """Also true of codes such as 007, which `parse_numbers` turns down."""
+    return len(text) < 400 and _DRESSED.fullmatch(_plain_characters(text)) is not None
+
+
+def parse_numbers(values: Arrow, known: set[Convention], separator: str) -> Numbers:
+    """`known` holds the conventions that other columns have shown, and gains what this one shows."""
+    if matches(values, _PLAIN).all():
+        numbers = np.asarray(values.cast(pa.float64()))
+        if (~matches(values, _LIKE_A_THOUSAND) & (numbers != np.floor(numbers))).any():
+            known.add(Convention.POINT)
+        elif separator == ";" and matches(values, _LIKE_A_THOUSAND).any():
+            return _dressed_numbers(values, known, separator)
+        return Numbers(numbers)
+    return _dressed_numbers(values, known, separator)
+
+
+def _dressed_numbers(values: Arrow, known: set[Convention], separator: str) -> Numbers:
+    point, comma = np.full((2, len(values)), np.nan)
+    units = np.full(len(values), "", dtype=object)
+    for index, text in enumerate(values.to_pylist()):
+        if len(text) < 400 and (parts := _DRESSED.fullmatch(_plain_characters(text))):
+            sign = _SIGNS.get(parts["lead"] + parts["sign"] + parts["minus"] + parts["close"], np.nan)
+            point[index] = sign * _magnitude(parts["digits"], Convention.POINT)
+            comma[index] = sign * _magnitude(parts["digits"], Convention.COMMA)
+            units[index] = (parts["before"] or "") + (parts["after"] or parts["word"] or "")
+    readable = np.isfinite(point) | np.isfinite(comma)
+    if not readable.all():
+        raise MisfitError(
+            ~readable, "which is not a number as the others are. Mend it or leave the cell empty."
+        )
+    unit = _unit(units)
+    return Numbers(_choose(point, comma, known, separator), unit)
+
+
+def _plain_characters(text: str) -> str:
+    if text.isascii():
+        return text
+    wide = (unicodedata.normalize("NFKC", c) if unicodedata.east_asian_width(c) == "F" else c for c in text)
+    return "".join(wide).translate({0x2212: "-", 0x2013: "-", 0x2019: "'", 0x2009: " "})
+
+
+def _magnitude(digits: str, convention: Convention) -> float:
+    """NaN for what a float would spoil: leading zeros, and ids too long to hold exactly."""
+    if not _DIGITS[convention].fullmatch(digits) or (digits.isdigit() and len(digits) > _EXACT_DIGITS):
+        return np.nan
+    mark, group = _MARKS[convention]
+    plain = re.sub(f"[{group}' ]", "", digits).replace(mark, ".")
+    return float(plain) if plain.count(".") < 2 else np.nan
+
+
+def _unit(units: np.ndarray) -> str:
+    """The one unit of the column. Only a currency may be left off some cells."""
+    names, counts = np.unique(units, return_counts=True)
+    if len(names) == 1 or (len(names) == 2 and not names[0] and re.fullmatch(_CURRENCY, names[1])):
+        return str(names[-1])
+    raise MisfitError(units != names[counts.argmax()], "whose unit differs from the others'. Use one unit.")
+
+
+def _choose(point: Floats, comma: Floats, known: set[Convention], separator: str) -> Floats:
+    readings = {Convention.POINT: point, Convention.COMMA: comma}
+    fitting = [convention for convention, numbers in readings.items() if np.isfinite(numbers).all()]
+    if len(fitting) == 1:
+        known.add(fitting[0])
+        return readings[fitting[0]]
+    if not fitting:  # as in 1.5 beside 2,5: sound only if every value is clear by itself
+        if (unclear := np.isfinite(point + comma) & (point != comma)).any():
+            raise MisfitError(unclear, "in a column that mixes decimal points and commas. Use one of them.")
+        return np.where(np.isfinite(point), point, comma)
+    differing = point != comma
+    if not differing.any():
+        return point
+    if separator and len(shown := known & readings.keys()) == 1:
+        return readings[shown.pop()]
+    if separator != ";" and (np.abs(point) <= np.abs(comma)).all():
+        return point
+    raise AmbiguousError(
+        differing,
+        "whose mark may separate thousands or decimals. Save the numbers without thousands separators, "
+        "or with other than three decimals.",
+    )

@@ -1,0 +1,196 @@
+"""XES, streamed: only the traces of the last few kilobytes are ever held as a tree."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from lxml import etree
+
+from counterflow import progress
+from counterflow.errors import InputError
+from counterflow.log.frames import as_text
+from counterflow.log.sheet import (
+    Arrow,
+    Cells,
+    Sheet,
+    Text,
+    check_size,
+    distinct_names,
+    encoded,
+    indices,
+    listing,
+)
+from counterflow.log.stream import Stream
+from counterflow.log.traces import Traces
+
+MAX_TRACE_BYTES = 64 << 20
+_BLOCK_BYTES = 32 << 10  # small enough for its tree to stay in the processor's cache
+_BATCH_VALUES = 200_000
+
+Element = Any
+
+
+def read_xes(path: Path) -> Traces:
+    """`<global>` declarations are ignored: their values are placeholders, not defaults."""
+    events, cases = _Attributes(path.name), _Attributes(path.name)
+    lengths: list[int] = []
+    for trace in _traces(path):
+        event_tag = trace.tag.removesuffix("trace") + "event"
+        own = list(trace.iterchildren(event_tag))
+        events.add(own)
+        cases.add([[child for child in trace if child.tag != event_tag]])
+        lengths.append(len(own))
+        for flag in trace.iter("{*}boolean"):
+            (cases if flag.getparent() is trace else events).flags.add(flag.get("key"))
+    return Traces.of(events.sheet(), cases.sheet(), lengths)
+
+
+def _traces(path: Path) -> Iterator[Element]:
+    for element in _top_level(path):
+        tag = element.tag.rpartition("}")[2]
+        if tag == "trace":
+            yield element
+        elif tag == "event" or next(element.iter("{*}trace", "{*}event"), None) is not None:
+            raise InputError(
+                f"{path.name} has an event or trace out of place, at line {element.sourceline}. "
+                "Every <event> belongs in a <trace>, and every <trace> directly in the <log>."
+            )
+
+
+def _top_level(path: Path) -> Iterator[Element]:
+    """The finished children of `<log>`. libxml2 refuses nesting deeper than 256 and values over 10 MB."""
+    parser = etree.XMLPullParser(
+        events=("start",),
+        tag="{*}log",
+        resolve_entities=False,
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    log, unfinished = None, 0
+    with Stream(path) as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            progress.report("Reading", stream.done, stream.size)
+            try:
+                parser.feed(block)
+            except etree.XMLSyntaxError as error:
+                raise InputError(
+                    f"{path.name} is not valid XML: {error.msg}. Mend it or export it again."
+                ) from error
+            for _, element in parser.read_events():
+                log = _checked_root(element, path.name)
+            unfinished += len(block)
+            if log is not None and len(log) > 1:
+                yield from log[:-1]
+                del log[:-1]
+                unfinished = 0
+            if unfinished > MAX_TRACE_BYTES:
+                raise InputError(
+                    f"{path.name} is not XES, or has a trace over the limit of {MAX_TRACE_BYTES >> 20} MB. "
+                    "Export it as CSV."
+                )
+    if log is None:
+        raise InputError(f"{path.name} is not XES: it has no <log> element. Is it the right file?")
+    try:
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"{path.name} is cut off: {error.msg}. Copy or export it again.") from error
+    yield from log
+
+
+def _checked_root(log: Element, name: str) -> Element:
+    if log.getparent() is not None:
+        raise InputError(
+            f"{name} has a <log> inside another element, at line {log.sourceline}. Make it the root."
+        )
+    if log.getroottree().docinfo.doctype:
+        raise InputError(
+            f"{name} has a DOCTYPE, which XES does not use and which is not safe to read. Remove it."
+        )
+    return log
+
+
+class _Attributes:
+    """Collects the attributes of events, or of traces, into dictionary-coded columns."""
+
+    def __init__(self, name: str) -> None:
+        self.flags: set[str] = set()  # the keys declared as booleans
+        self._name = name
+        self._chunks: dict[str, list[Arrow]] = {}
+        self._rows = 0
+        self._nested: set[str] = set()
+        self._repeated: set[str] = set()
+        self._keys: list[str] = []  # this and the next two hold one batch
+        self._values: list[str | None] = []
+        self._counts: list[int] = []
+
+    def add(self, owners: list[Element]) -> None:
+        attributes = list(chain.from_iterable(owners))
+        keys = [attribute.get(b"key") for attribute in attributes]
+        if not all(keys):
+            stray = next(attribute for attribute in attributes if not attribute.get("key"))
+            raise InputError(
+                f"In {self._name}, the <{stray.tag.rpartition('}')[2]}> near line {stray.sourceline} is out of "
+                "place or has no key. Mend it or export the log again."
+            )
+        if any(map(len, attributes)):
+            self._nested.update(attribute.get("key") for attribute in attributes if len(attribute))
+        self._keys += keys
+        self._values += [attribute.get(b"value") for attribute in attributes]
+        self._counts += map(len, owners)
+        if len(self._keys) + len(self._counts) > _BATCH_VALUES:
+            self._flush()
+
+    def sheet(self) -> Sheet:
+        self._flush()
+        notes = [
+            f"In {self._name}, {what}: {listing(sorted(keys))}."
+            for keys, what in (
+                (self._nested, "lists and attributes nested in these were left out"),
+                (self._repeated, "these occur twice in one event or trace, and the first value was kept"),
+            )
+            if keys
+        ]
+        keys = list(self._chunks)
+        columns: dict[str, Cells] = {
+            name: self._column(key) for name, key in zip(distinct_names(keys), keys, strict=True)
+        }
+        for key in self._nested:
+            if key in columns and not len(as_text(columns[key]).values):
+                del columns[key]
+        return Sheet(self._name, columns, self._rows, str, typed=True, notes=notes)
+
+    def _column(self, key: str) -> Text:
+        chunks = self._chunks.pop(key)
+        if key in self.flags:
+            chunks = [
+                pa.DictionaryArray.from_arrays(chunk.indices, _as_words(chunk.dictionary)) for chunk in chunks
+            ]
+        return Text.of(chunks)
+
+    def _flush(self) -> None:
+        keys, values, rows = encoded(self._keys), pa.array(self._values, pa.string()), len(self._counts)
+        key_codes = indices(keys)
+        owner = np.repeat(np.arange(rows), self._counts)
+        found = {key: code for code, key in enumerate(keys.dictionary.to_pylist())}
+        check_size(self._name, self._rows + rows, len(self._chunks | found))
+        for key in self._chunks | found:
+            own = np.flatnonzero(key_codes == found.get(key, -1))
+            source = np.full(rows, -1)
+            owners, firsts = np.unique(owner[own], return_index=True)
+            source[owners] = own[firsts]
+            if len(owners) < len(own) and not values.take(own).equals(values.take(source[owner[own]])):
+                self._repeated.add(key)
+            if key not in self._chunks:
+                self._chunks[key] = [pc.dictionary_encode(pa.nulls(self._rows, pa.string()))]
+            self._chunks[key].append(pc.dictionary_encode(values.take(pa.array(source, mask=source < 0))))
+        self._rows += rows
+        self._keys, self._values, self._counts = [], [], []
+
+
+def _as_words(flags: Arrow) -> Arrow:
+    return pc.replace_substring_regex(pc.replace_substring_regex(flags, "^1$", "true"), "^0$", "false")
