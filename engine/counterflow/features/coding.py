@@ -26,6 +26,11 @@ def encode(values: pd.Series) -> tuple[Floats, Scale]:
         numbers = values.to_numpy(dtype=float, na_value=np.nan)
         kind = Kind.FLAG if pd.api.types.is_bool_dtype(values) else Kind.NUMBER
         return np.where(np.isfinite(numbers), numbers, np.nan), Scale(kind)
+    if isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered:
+        places = values.cat.codes.to_numpy()
+        return np.where(places < 0, np.nan, places), Scale(
+            Kind.ORDERED, tuple(map(str, values.cat.categories))
+        )
     codes, found = pd.factorize(values)
     return _encode_text(codes, [str(value) for value in found.tolist()])
 

@@ -12,6 +12,7 @@ from counterflow.question.values import Floats, Ints
 
 ACTIVITY = "concept:name"
 _SHORT = {"resource": RESOURCE, "role": ROLE, "group": GROUP, "activity": ACTIVITY}
+MAX_ACTIVITIES = 200  # that default features and the study of structure consider
 _SAMPLE_EVENTS = 40_000
 
 
@@ -32,6 +33,7 @@ class Events:
         self.first: Ints = log.offsets[:-1]
         self.stop: Ints = log.offsets[1:]
         self.filled: Ints = np.flatnonzero(self.stop > self.first)  # the cases that have events
+        self.codes = {name: i for i, name in enumerate(log.activities)}
         self.case_attributes = Spellings(
             log.case_attributes, {f"case:{name}": name for name in log.case_attributes}
         )
@@ -48,12 +50,17 @@ class Events:
         return self.log.case_attributes[name].take(self.log.case[rows])
 
     @cached_property
+    def resources(self) -> Ints:
+        """A number for each instance's resource; -1 where there is none."""
+        return pd.factorize(self.attribute(RESOURCE, np.arange(len(self.log.end))))[0]
+
+    @cached_property
     def by_activity(self) -> dict[str, Ints]:
         """Each activity's rows, with the activities in alphabetical order."""
         names = self.log.activities
         codes = self.log.activity.astype(np.min_scalar_type(len(names)))  # short keys get a radix sort
         rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=len(names))))
-        return dict(sorted(zip(names, rows, strict=False), key=lambda pair: pair[0]))
+        return {name: rows[i] for name, i in sorted(self.codes.items()) if len(rows[i])}
 
     @property
     def began(self) -> Ints:
@@ -75,7 +82,7 @@ class Events:
 
     def durations(self, rows: Ints) -> Floats:
         """In seconds. Without start times, that of a case's first event is unknown."""
-        known = self.log.has_starts | (rows > self.first[self.log.case[rows]])
+        known = ~self.log.unfinished[rows] if self.log.has_starts else rows > self.first[self.log.case[rows]]
         return np.where(known, (self.log.end[rows] - self.opened(rows)) / MICROSECONDS, np.nan)
 
     def clock(self, rows: Ints) -> Floats:
@@ -83,11 +90,19 @@ class Events:
         return self.log.start[rows] / MICROSECONDS + self.log.utc_offset[rows]
 
     @cached_property
-    def arrival(self) -> Ints:
-        """When each case started; 0 for one without events."""
-        times = np.zeros(len(self.first), dtype=np.int64)
-        times[self.filled] = np.minimum.reduceat(self.log.start, self.first[self.filled])
-        return times
+    def handful(self) -> int:
+        """Fewer cases than this show nothing about the process."""
+        return max(min(5, len(self.filled) // 10), len(self.filled) // 1000, 1)
+
+    @cached_property
+    def firsts(self) -> dict[str, Ints]:
+        """The common activities, commonest first, each with its first row in every case that has it."""
+        found = {
+            name: rows[np.diff(self.log.case[rows], prepend=-1) > 0]
+            for name, rows in self.by_activity.items()
+        }
+        names = sorted(found, key=lambda name: -len(found[name]))[:MAX_ACTIVITIES]
+        return {name: found[name] for name in names if len(found[name]) >= self.handful}
 
     @cached_property
     def id_rank(self) -> Ints:
@@ -97,8 +112,8 @@ class Events:
     @cached_property
     def sample(self) -> Ints:
         """Cases spread evenly over the log's time: enough to learn its structure from, at a fixed cost."""
-        by_time = self.filled[np.lexsort((self.id_rank[self.filled], self.arrival[self.filled]))]
-        wanted = max(len(by_time) * _SAMPLE_EVENTS // max(len(self.log.end), 1), 500)
+        by_time = self.filled[np.lexsort((self.id_rank[self.filled], self.log.first[self.filled]))]
+        wanted = max(len(by_time) * _SAMPLE_EVENTS // max(len(self.log.end), 1), 50)
         return by_time[np.unique(np.linspace(0, len(by_time) - 1, wanted).astype(np.int64))]
 
     def rows_of(self, cases: Ints) -> Ints:

@@ -9,15 +9,17 @@ from collections.abc import Callable, Iterator, Sequence
 
 import pandas as pd
 
-from counterflow.errors import InputError
-from counterflow.features.measures import MEASURES, attributes
+from counterflow.errors import InputError, did_you_mean
+from counterflow.features.measures import MEASURES, attributes, functions
 from counterflow.features.measures.definition import Takes, Term
 from counterflow.features.process import Process
 from counterflow.features.spelling import Spellings, unquoted
+from counterflow.log.event_log import RESOURCE
 from counterflow.question.values import Kind, Scale
 
 MAX_SEPARATORS = 100
 _CALL = re.compile(r"(\w[\w ]*)\((.*)\)", re.DOTALL)
+_TIMESTAMP = "time:timestamp@"
 _SIZES = {Takes.STEP: 1, Takes.PAIR: 2, Takes.POINTS: 2, Takes.DEADLINE: 1}
 
 
@@ -25,21 +27,45 @@ class Names:
     def __init__(self, process: Process) -> None:
         self._process = process
         self._words = Spellings({word for word, _ in MEASURES}, {w.replace("_", " "): w for w, _ in MEASURES})
+        self._functions = Spellings(process.settings.functions)
         cases = process.log.case_attributes
+        if clash := [name for name in self._functions.names if name in cases]:
+            raise InputError(f"The function '{clash[0]}' has the name of a case attribute. Give it another.")
         self.dates = tuple(name for name in cases if pd.api.types.is_datetime64_any_dtype(cases[name]))
 
     def find(self, text: str) -> Term | None:
         """The term, or None for an unknown name. Raises where the name is known but cannot be measured."""
         if text.count(",") + text.count("@") > MAX_SEPARATORS:
             raise InputError(f"A feature name holds at most {MAX_SEPARATORS} commas and @ signs.")
+        if name := self._functions.find(text):
+            return self.function(name)
         if name := self._process.case_attributes.find(text):
             return self.case_attribute(name)
         for spelling in dict.fromkeys((text.strip(), unquoted(text))):
             if pair := self._pair(spelling):
                 return self.event_attribute(*pair)
+            if spelling.startswith(_TIMESTAMP) and (
+                term := self._call("timestamp", spelling.removeprefix(_TIMESTAMP))
+            ):
+                return term
             if (match := _CALL.fullmatch(spelling)) and (term := self._call(match[1], match[2])):
                 return term
         return None
+
+    def hint(self, text: str) -> str:
+        """What is wrong with the arguments of a known measure, as sentences with a leading space."""
+        match = _CALL.fullmatch(unquoted(text))
+        word = match and self._words.find(match[1])
+        forms = [takes for other, takes in MEASURES if other == word]
+        if not match or not forms or (Takes.STEP in forms and match[2].strip()):
+            return ""
+        known = (*self._process.steps.names, *self.dates)
+        unknown = [part.strip() for part in match[2].split(",") if not self._point(part)]
+        usage = " or ".join(f"{word}({takes})" for takes in forms)
+        return f" Write {usage}.{did_you_mean(unknown[0], known) if unknown else ''}"
+
+    def function(self, name: str) -> Term:
+        return Term(name, functions.FUNCTION, functions.apply, (name,), ())
 
     def case_attribute(self, name: str) -> Term:
         return Term(name, attributes.CASE_ATTRIBUTE, attributes.case_attribute, (name,), ())
@@ -51,6 +77,8 @@ class Names:
 
     def call(self, word: str, takes: Takes, *arguments: str) -> Term:
         measure, compute = MEASURES[word, takes]
+        if measure.needs_resources and RESOURCE not in self._process.attributes.names:
+            raise InputError(f"{self._process.log.name} names no resources, so '{word}' cannot be measured.")
         if measure.needs_starts and not self._process.log.has_starts:
             raise InputError(
                 f"{self._process.log.name} has one timestamp per event, so '{word}' cannot be measured. "
@@ -59,13 +87,7 @@ class Names:
         text = ("@" if takes is Takes.ATTRIBUTE else ", ").join(arguments)
         if self._arguments(takes, text) != arguments:
             text = ", ".join(f'"{argument}"' for argument in arguments)
-        given = (
-            arguments[1:]
-            if takes is Takes.ATTRIBUTE
-            else ()
-            if takes in (Takes.DEADLINE, Takes.PLACE)
-            else arguments
-        )
+        given = {Takes.ATTRIBUTE: arguments[1:], Takes.DEADLINE: (), Takes.PLACE: ()}.get(takes, arguments)
         steps = tuple(name for name in given if self._process.steps.find(name) == name)
         return Term(f"{word}({text})", measure, compute, arguments, steps)
 
@@ -82,16 +104,17 @@ class Names:
         if takes is Takes.ATTRIBUTE:
             return self._pair(text)
         if takes is Takes.PLACE:
-            return (unquoted(text),)
+            return (self._process.aligner.place(text),)
         find = {Takes.POINTS: self._point, Takes.DEADLINE: self._deadline}.get(
             takes, self._process.steps.find
         )
         found = _split(text.split(","), find)
         size = _SIZES.get(takes) or min(found, default=0)
-        return found.get(size)
+        names = found.get(size)
+        return tuple(dict.fromkeys(names)) if names and takes is Takes.STEPS else names
 
     def _pair(self, text: str) -> tuple[str, str] | None:
-        for name, step in halves(text):
+        for name, step in _halves(text):
             attribute, at = self._process.attributes.find(name), self._process.steps.find(step)
             if attribute and at:
                 return attribute, at
@@ -112,7 +135,7 @@ class Names:
         return text.strip().lower()
 
 
-def halves(text: str) -> Iterator[tuple[str, str]]:
+def _halves(text: str) -> Iterator[tuple[str, str]]:
     """Each way to read the text as NAME@ACTIVITY."""
     return ((text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "@")
 

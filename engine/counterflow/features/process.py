@@ -4,9 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
+from counterflow.features.alignments import Aligner
 from counterflow.features.events import Events
 from counterflow.features.groups import members
 from counterflow.features.spelling import Spellings
+from counterflow.features.structure.endings import Endings, closed_by, learn_endings
+from counterflow.features.structure.running import cut_off
+from counterflow.features.structure.timers import Timers, find_timers
 from counterflow.log.event_log import EventLog
 from counterflow.question.settings import Settings
 from counterflow.question.values import Bools, Ints
@@ -35,6 +39,11 @@ class Process(Events):
         rows = np.sort(np.concatenate([self._rows[step] for step in steps]), kind="stable")
         return rows[np.diff(rows, prepend=-1) > 0]
 
+    def activities_of(self, step: str) -> frozenset[str]:
+        if step in self.by_activity:
+            return frozenset({step})
+        return frozenset(self.log.activities[code] for code in np.unique(self.log.activity[self.rows(step)]))
+
     def counts(self, *steps: str) -> Ints:
         """How many of those instances each case has."""
         return np.bincount(self.log.case[self.rows(*steps)], minlength=len(self.first))
@@ -42,14 +51,35 @@ class Process(Events):
     @cached_property
     def running(self) -> Bools:
         """The cases that had not finished when the log was exported."""
-        named = [self.step(text) for text in self.settings.end_activities]
-        return self.counts(*named) == 0 if named else np.zeros(len(self.first), dtype=bool)
+        return self._closed < 0 if self.settings.end_activities else cut_off(self, self._closed < 0)
+
+    @cached_property
+    def endings(self) -> Endings:
+        return learn_endings(self, self._closed, self.running)
+
+    @cached_property
+    def timers(self) -> Timers:
+        return find_timers(self)
+
+    @cached_property
+    def aligner(self) -> Aligner:
+        return Aligner(self, self.settings.net, self.filled[~self.running[self.filled]])
+
+    @cached_property
+    def _closed(self) -> Ints:
+        """The activity that closed each case, or -1."""
+        if not self.settings.end_activities:
+            return closed_by(self)
+        rows = self.rows(*map(self.step, self.settings.end_activities))
+        closed = np.full(len(self.first), -1)
+        closed[self.log.case[rows]] = self.log.activity[rows]
+        return closed
 
     def may_come(self, *steps: str) -> Bools:
         """The running cases in which one of the steps can still happen, going by the finished ones."""
-        known = self.rows_of(self.sample[~self.running[self.sample]])
-        if not self.running.any() or not len(known):
+        if not self.running.any():
             return self.running
+        known = self.rows_of(self.sample[~self.running[self.sample]])
         rows, log, counts = self.rows(*steps), self.log, self.counts(*steps)
         last = np.full(len(self.first), -1)
         last[log.case[rows]] = rows

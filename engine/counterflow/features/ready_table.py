@@ -29,6 +29,7 @@ class ReadyTable:
     def __init__(self, frame: pd.DataFrame, settings: Settings) -> None:
         self._frame = frame.rename(columns=str).reset_index(drop=True)
         self._settings = settings
+        self._notes = tuple(frame.attrs.get("notes", ()))
         headers = Spellings(self._frame)
         self._case, self._situation = headers.find("case"), headers.find("situation")
         self._names = Spellings(name for name in headers.names if name not in (self._case, self._situation))
@@ -86,6 +87,7 @@ class ReadyTable:
             clusters=np.where(clusters < 0, size + pd.factorize(cases, sort=True)[0], clusters),
             endings=np.full(size, -1),
             times=np.full(size, np.nan),
+            notes=self._notes,
         )
 
     def _ids(self) -> pd.Series:

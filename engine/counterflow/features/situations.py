@@ -7,8 +7,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from counterflow.features.coding import encode
 from counterflow.features.process import Process
 from counterflow.features.table import Cell
 from counterflow.log.event_log import MICROSECONDS
@@ -31,11 +33,11 @@ class Phase(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """A measure's result, a cell per situation. Without `cells`, NaN means unrecorded."""
+    """A measure's result, a cell per situation."""
 
     values: Floats
     moments: Floats
-    cells: NDArray[np.int8] | None = None
+    cells: NDArray[np.int8]
     scale: Scale | None = None  # where the data decides it
 
 
@@ -51,6 +53,19 @@ class Hits:
     count: Ints
     may_come: Bools
 
+    @property
+    def first_row(self) -> Ints:
+        """The step's first row in the case, or else one of another case."""
+        return self.rows.take(self.low, mode="clip")
+
+    @property
+    def last_row(self) -> Ints:
+        return self.rows[self.last]
+
+    def cells(self, values: Floats, reached: Bools) -> NDArray[np.int8]:
+        absent = np.where(self.may_come, Cell.PENDING, Cell.SKIPPED)
+        return np.where(reached, recorded(values), absent).astype(np.int8)
+
 
 @dataclass(frozen=True, eq=False)
 class Situations:
@@ -61,7 +76,8 @@ class Situations:
     stop: Ints
     own: Ints
     pending: Bools  # the case is running and its target still open
-    _hits: dict[tuple[str, ...], Hits] = field(default_factory=dict)
+    ahead: bool = False  # set to measure a target that is the event just after the situation
+    _hits: dict[tuple[str, ...], Hits] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, process: Process, case: Ints, stop: Ints, pending: Bools) -> Self:
@@ -88,14 +104,19 @@ class Situations:
 
     @cached_property
     def whole(self) -> Bools:
-        """Those that hold all of a finished case."""
-        size = self.stop + (self.own >= 0)
-        return np.asarray((size == self.process.stop[self.case]) & ~self.process.running[self.case])
+        """Those that hold all that the log has of their case."""
+        return np.asarray(self.stop + (self.own >= 0) == self.process.stop[self.case])
+
+    @cached_property
+    def end(self) -> Ints:
+        """When each ends, in microseconds."""
+        log = self.process.log
+        return np.where(self.whole, log.last[self.case], log.end[self.last])
 
     @cached_property
     def times(self) -> Floats:
         """When each ends, as a date."""
-        return np.where(self.empty, np.nan, self.process.log.end[self.last] / MICROSECONDS)
+        return np.where(self.empty, np.nan, self.end / MICROSECONDS)
 
     def rows(self, index: int) -> Ints:
         """The instances in one situation."""
@@ -120,10 +141,7 @@ class Situations:
         """A value of the step's last instance. `read` gives it for all of the step's rows."""
         hits = self.hits(step)
         values = np.where(hits.count > 0, read(hits.rows)[hits.last], np.nan)
-        absent = np.where(hits.may_come, Cell.PENDING, Cell.SKIPPED)
-        return Measured(
-            values, self.last_moment(hits, phase), np.where(hits.count > 0, recorded(values), absent)
-        )
+        return Measured(values, self.last_moment(hits, phase), hits.cells(values, hits.count > 0))
 
     def total(
         self, steps: tuple[str, ...], read: Callable[[Ints], Ints], phase: Phase, unit: int = 1
@@ -133,20 +151,37 @@ class Situations:
         amounts = read(hits.rows)
         sums = np.concatenate(([0], np.cumsum(amounts)))
         values = (sums[hits.high] - sums[hits.low] + hits.own * amounts[hits.last]) / unit
-        return Measured(
-            values, self.last_moment(hits, phase), np.where(hits.may_come, Cell.PENDING, Cell.OBSERVED)
-        )
+        cells = np.where(hits.may_come, Cell.PENDING, Cell.OBSERVED).astype(np.int8)
+        return Measured(values, self.last_moment(hits, phase), cells)
+
+    def ever(self, steps: tuple[str, ...], holds: Bools, known: Bools) -> Measured:
+        """Whether something holds at any instance of the steps. It is unrecorded if none of them tells."""
+        found = self.total(steps, lambda _: holds.astype(np.int64), Phase.ATTRIBUTES)
+        told = self.total(steps, lambda _: known.astype(np.int64), Phase.ATTRIBUTES).values > 0
+        hits = self.hits(*steps)
+        values = np.where(told | (hits.count == 0), found.values > 0, np.nan)
+        cells = np.where(hits.may_come & (values != 1), Cell.PENDING, recorded(values)).astype(np.int8)
+        return Measured(values, found.moments, cells)
 
     def at_start(self, values: Floats) -> Measured:
         """A circumstance in which the case started."""
         started = self.process.stop[self.case] > self.first
-        return Measured(np.where(started, values, np.nan), np.full(len(self), CASE_START))
+        values = np.where(started, values, np.nan)
+        return Measured(values, np.full(len(self), CASE_START), recorded(values))
+
+    def of_case(self, column: pd.Series) -> Measured:
+        """A case attribute."""
+        codes, scale = encode(column)
+        return Measured(
+            codes[self.case], np.full(len(self), CASE_ATTRIBUTES), recorded(codes[self.case]), scale
+        )
 
     def at_end(self, values: Floats) -> Measured:
         """A summary of the whole situation, which in a running case is still accruing."""
         values = np.where(self.empty, np.nan, values)
         moments = np.where(self.empty, np.nan, self.moment(self.process.done[self.last], Phase.AFTER))
-        return Measured(values, moments, np.where(self.pending, Cell.PENDING, recorded(values)))
+        cells = np.where(self.pending, Cell.PENDING, recorded(values)).astype(np.int8)
+        return Measured(values, moments, cells)
 
     def last_moment(self, hits: Hits, phase: Phase) -> Floats:
         # Of overlapping instances, the last to complete need not be the last to start.
@@ -169,8 +204,17 @@ def until_last(process: Process, *steps: str) -> Situations:
     """One per case that has any of the steps, ending with the last of them."""
     cases = whole_cases(process, *steps)
     hits = cases.hits(*steps)
-    stop = np.where(cases.pending, cases.stop, hits.rows[hits.last] + 1)
+    stop = np.where(cases.pending, cases.stop, hits.last_row + 1)
     return Situations.of(process, cases.case, stop, cases.pending).take((hits.count > 0) | cases.pending)
+
+
+def until_first(process: Process, *steps: str, including: bool) -> Situations:
+    """One per case that has any of the steps, ending with or just before the first of them."""
+    cases = whole_cases(process, *steps)
+    hits = cases.hits(*steps)
+    reached = hits.count > 0
+    stop = np.where(reached, hits.first_row + including, cases.stop)
+    return Situations.of(process, cases.case, stop, cases.pending & ~reached).take(reached | cases.pending)
 
 
 def each_instance(process: Process, step: str, *, at_start: bool = False) -> Situations:

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from counterflow.errors import InputError
 from counterflow.features.coding import encode
 from counterflow.features.measures.definition import Measure, Takes
 from counterflow.features.process import Process
 from counterflow.features.situations import (
-    CASE_ATTRIBUTES,
     Measured,
     Phase,
     Situations,
     each_instance,
+    until_last,
     whole_cases,
 )
 from counterflow.features.table import Role
@@ -37,11 +38,31 @@ EVENT_ATTRIBUTE = Measure(
 
 
 def case_attribute(situations: Situations, name: str) -> Measured:
-    codes, scale = encode(situations.process.log.case_attributes[name])
-    return Measured(codes[situations.case], np.full(len(situations), CASE_ATTRIBUTES), scale=scale)
+    return situations.of_case(situations.process.log.case_attributes[name])
 
 
 def event_attribute(situations: Situations, name: str, step: str) -> Measured:
     process = situations.process
     codes, scale = encode(process.attribute(name, process.rows(step)))
     return replace(situations.at_last(step, lambda _: codes, Phase.ATTRIBUTES), scale=scale)
+
+
+@Measure(
+    "any",
+    Takes.ATTRIBUTE,
+    "data",
+    Kind.FLAG,
+    Role.DERIVED,
+    "whether any {1} had {0}",
+    lambda process, _, step: until_last(process, step),
+    total=True,
+)
+def any_true(situations: Situations, name: str, step: str) -> Measured:
+    process = situations.process
+    codes, scale = encode(process.attribute(name, process.rows(step)))
+    if scale.kind not in (Kind.FLAG, Kind.NUMBER):
+        raise InputError(
+            f"any() takes a yes/no attribute or a number, and '{name}' is neither. "
+            "Name a group of the events with the value that you mean, and count it."
+        )
+    return situations.ever((step,), np.nan_to_num(codes) != 0, ~np.isnan(codes))

@@ -35,8 +35,11 @@ class Measure:
     role: Role
     label: str  # a template: {0} and {1} are the arguments, {all} lists them
     cut: Callable[..., Situations] = lambda process, *_: whole_cases(process)  # its situations as a target
-    total: bool = False
+    total: bool = False  # it sums over the instances of its steps
+    elapsed: bool = False  # it holds all the time that passes, whatever the activity
+    of_occurrence: bool = False  # it says whether or how often its steps happen, so they are no causes of it
     needs_starts: bool = False
+    needs_resources: bool = False
     costly: bool = False  # `inspect` lists it without computing it
 
     def __call__(self, compute: Compute) -> Compute:
@@ -58,6 +61,10 @@ class Term:
     steps: tuple[str, ...]  # the arguments that are activities or groups
 
     @property
+    def is_attribute(self) -> bool:
+        return self.measure.perspective in ("case", "data") and not self.measure.word
+
+    @property
     def step(self) -> str | None:
         """The one activity or group that it is measured at."""
-        return self.steps[0] if len(self.steps) == 1 and self.measure.takes is not Takes.POINTS else None
+        return self.steps[0] if len(self.steps) == 1 else None

@@ -1,4 +1,4 @@
-"""The time perspective."""
+"""The time perspective: how long things took."""
 
 from functools import partial
 
@@ -15,12 +15,9 @@ from counterflow.question.values import Ints, Kind
 _span = partial(Measure, perspective="time", kind=Kind.DURATION, role=Role.TIME)
 
 
-@_span("duration", Takes.NOTHING, label="the case's duration")
+@_span("duration", Takes.NOTHING, label="the case's duration", elapsed=True)
 def case_duration(situations: Situations) -> Measured:
-    process = situations.process
-    return situations.at_end(
-        (process.log.end[situations.last] - process.arrival[situations.case]) / MICROSECONDS
-    )
+    return situations.at_end((situations.end - situations.process.log.first[situations.case]) / MICROSECONDS)
 
 
 @_span("duration", Takes.STEP, label="the duration of {0}", cut=each_instance)

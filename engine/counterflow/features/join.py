@@ -1,0 +1,54 @@
+"""Case attributes from a second table."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from counterflow.errors import InputError
+from counterflow.log.event_log import EventLog
+from counterflow.log.read import read_table
+from counterflow.question.settings import Reading, Settings
+
+
+def joined(log: EventLog, settings: Settings) -> tuple[EventLog, tuple[str, ...]]:
+    """The log with the table's columns as case attributes, and what to tell the user."""
+    if settings.join is None:
+        return log, ()
+    table = read_table(settings.join, Reading(encoding=settings.encoding))
+    column, keys = _key(log, table)
+    rows = table.drop(columns=column).set_axis(_text(table[column]))
+    rows = rows[rows.index.notna() & ~table.duplicated().to_numpy()].rename(
+        columns=lambda name: name.removeprefix("case:")
+    )
+    if not rows.index.is_unique:
+        twice = rows.index[rows.index.duplicated()][0]
+        raise InputError(f"The joined table has several rows for '{twice}'. Keep one row per {column}.")
+    if clash := [name for name in rows if name in log.case_attributes]:
+        raise InputError(
+            f"{log.name} already has the joined table's '{clash[0]}'. Rename or remove that column."
+        )
+    attributes = pd.concat(
+        [log.case_attributes.reset_index(drop=True), rows.reindex(keys).reset_index(drop=True)], axis=1
+    )
+    missing = int((~keys.isin(rows.index)).sum())
+    notes = (f"The joined table has no row for {missing:,} of the {len(keys):,} cases.",) if missing else ()
+    return replace(log, case_attributes=attributes), (*table.attrs.get("notes", ()), *notes)
+
+
+def _key(log: EventLog, table: pd.DataFrame) -> tuple[str, pd.Index]:
+    """The table's key column and each case's value of it: the case id, or an attribute of that name."""
+    ids = pd.Index(log.case_ids, dtype="str")
+    options = [(str(name), _text(log.case_attributes[name])) for name in table if name in log.case_attributes]
+    # Numbers can match ids by chance, so a column of them counts only as the first.
+    named = [str(name) for name in table if not pd.api.types.is_numeric_dtype(table[name])]
+    for name, keys in [*((name, ids) for name in (*named, *table.columns[:1])), *options]:
+        if keys.isin(_text(table[name]).dropna()).any():
+            return name, keys
+    raise InputError(
+        f"No column of the joined table holds case ids of {log.name}, such as '{ids[0]}'. "
+        "Put them in a column called 'case'."
+    )
+
+
+def _text(column: pd.Series) -> pd.Index:
+    return pd.Index(column.convert_dtypes().astype("str"))

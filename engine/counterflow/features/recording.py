@@ -1,0 +1,82 @@
+"""How each attribute is recorded, which decides what it is to the organisation."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from counterflow.features.coding import encode
+from counterflow.features.events import ACTIVITY
+from counterflow.features.process import Process
+from counterflow.features.structure.hindsight import tells_ending
+from counterflow.features.table import Role
+from counterflow.log.event_log import GROUP, RESOURCE, ROLE
+
+ORGANISATION = {RESOURCE: "the resource", ROLE: "the role", GROUP: "the group"}
+BOOKKEEPING = (ACTIVITY, "lifecycle:transition", "concept:instance")
+
+
+class Recording:
+    def __init__(self, process: Process) -> None:
+        self._process = process
+
+    @cached_property
+    def places(self) -> dict[str, dict[str, int]]:
+        """For each event attribute, how often each activity records it."""
+        log = self._process.log
+        counts = {
+            name: np.bincount(log.activity[log.attributes[name].notna()]) for name in sorted(log.attributes)
+        }
+        return {
+            name: dict(sorted((log.activities[code], int(found[code])) for code in np.flatnonzero(found)))
+            for name, found in counts.items()
+        }
+
+    @cached_property
+    def owners(self) -> set[str]:
+        """The attributes whose values are the log's resources, roles or groups."""
+        log = self._process.log
+        texts = {
+            name: frame[name].value_counts()
+            for frame in (log.case_attributes, log.attributes)
+            for name in frame.select_dtypes("category")
+        }
+        staff = [value for name in ORGANISATION if name in texts for value in texts[name].index]
+        named = {
+            name for name, seen in texts.items() if seen[seen.index.isin(staff)].sum() > 0.8 * seen.sum()
+        }
+        return {*ORGANISATION, *named}
+
+    def role(self, name: str, step: str | None) -> Role:
+        """Of a case attribute, or of an event attribute at a step."""
+        if name in self.owners:
+            return Role.OWNER
+        if step is None or name not in (*self.places, ACTIVITY):
+            return Role.CIRCUMSTANCE
+        return Role.DERIVED if name in BOOKKEEPING or self._filled_in_later(name, step) else Role.SETTING
+
+    def label(self, name: str, step: str) -> str:
+        if name in ORGANISATION:
+            return f"{ORGANISATION[name]} at {step}"
+        return name if list(self.places.get(name, ())) == [step] else f"{name} at {step}"
+
+    def fresh(self, name: str) -> set[str]:
+        """The activities at which an attribute does more than repeat its previous value in the case."""
+        process, log = self._process, self._process.log
+        rows = process.rows_of(process.sample)
+        codes = pd.factorize(process.attribute(name, rows))[0]
+        rows, codes = rows[codes >= 0], codes[codes >= 0]
+        repeats = (np.diff(codes, prepend=-1) == 0) & (np.diff(log.case[rows], prepend=-1) == 0)
+        seen = np.bincount(log.activity[rows])
+        copies = np.flatnonzero(np.bincount(log.activity[rows], repeats) > 0.99 * seen)
+        return set(self.places[name]) - {log.activities[code] for code in copies}
+
+    def _filled_in_later(self, name: str, step: str) -> bool:
+        """Judged where a case has one such instance, as only then is its end the case's."""
+        process, endings = self._process, self._process.endings
+        if not endings.deciding:
+            return False
+        rows = process.rows(step)
+        case = process.log.case[rows]
+        single = (np.diff(case, prepend=-1) > 0) & (np.diff(case, append=len(process.first)) > 0)
+        return tells_ending(*encode(process.attribute(name, rows[single])), endings.codes[case[single]])

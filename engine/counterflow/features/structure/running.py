@@ -1,0 +1,48 @@
+"""Which cases the export cut off.
+
+A case that stops after some activity has either ended there, with a chance `q`, or is waiting for its
+next event, which is as likely as a wait longer than the silence until the export. Cases count as running
+only if that explains the log clearly better than every stop being an ending.
+"""
+
+import numpy as np
+
+from counterflow.features.events import Events
+from counterflow.question.values import Bools, Floats
+
+_EVIDENCE = 6.0  # as a log-likelihood ratio
+_ROUNDS = 50
+
+
+def cut_off(events: Events, unclosed: Bools) -> Bools:
+    """Those of the unclosed cases that are more likely running than ended."""
+    log, running, evidence = events.log, np.zeros(len(unclosed), dtype=bool), 0.0
+    export = log.last[events.filled].max()
+    last_rows = events.stop[events.filled[unclosed[events.filled]]] - 1
+    for code in np.unique(log.activity[last_rows]):
+        stopped = last_rows[log.activity[last_rows] == code]
+        rows = events.by_activity[log.activities[code]]
+        went_on = rows[rows + 1 < events.stop[log.case[rows]]]
+        waits = np.sort(log.end[went_on + 1] - log.end[went_on])
+        unseen, unseen_too = (
+            (len(waits) - np.searchsorted(waits, export - log.end[some], side="right")) / (len(waits) + 1)
+            for some in (stopped, went_on)
+        )
+        chances, gain = _weigh(unseen, unseen_too)
+        running[log.case[stopped]] = chances > 0.5
+        evidence += gain
+    return running & (evidence > _EVIDENCE)
+
+
+def _weigh(stopped: Floats, went_on: Floats) -> tuple[Floats, float]:
+    """Each stop's chance of being cut off, and the evidence for any being so.
+
+    The arguments give, for each instance, the chance that a next event would have come after the export.
+    """
+    size = len(stopped) + len(went_on)
+    q = share = len(stopped) / (size + 1)
+    for _ in range(_ROUNDS):
+        ended = q / (q + (1 - q) * stopped)
+        q = (ended.sum() + 0.01) / (size + 1)
+    with_cut = np.log(q + (1 - q) * stopped).sum() + np.log((1 - q) * (1 - went_on)).sum()
+    return 1 - ended, float(with_cut - len(stopped) * np.log(share) - len(went_on) * np.log(1 - share))
