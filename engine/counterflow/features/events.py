@@ -34,10 +34,9 @@ class Events:
         self.stop: Ints = log.offsets[1:]
         self.filled: Ints = np.flatnonzero(self.stop > self.first)  # the cases that have events
         self.codes = {name: i for i, name in enumerate(log.activities)}
-        self.case_attributes = Spellings(
-            log.case_attributes, {f"case:{name}": name for name in log.case_attributes}
-        )
-        self.attributes = Spellings(dict.fromkeys([*log.attributes, ACTIVITY, *log.case_attributes]), _SHORT)
+        of_case = sorted(log.case_attributes.columns)
+        self.case_attributes = Spellings(of_case, {f"case:{name}": name for name in of_case})
+        self.attributes = Spellings(dict.fromkeys([*log.attributes.columns, ACTIVITY, *of_case]), _SHORT)
 
     def attribute(self, name: str, rows: Ints) -> pd.Series:
         """The values at those instances. A case attribute holds at each event of its case."""

@@ -38,12 +38,15 @@ def joined(log: EventLog, settings: Settings) -> tuple[EventLog, tuple[str, ...]
 def _key(log: EventLog, table: pd.DataFrame) -> tuple[str, pd.Index]:
     """The table's key column and each case's value of it: the case id, or an attribute of that name."""
     ids = pd.Index(log.case_ids, dtype="str")
-    options = [(str(name), _text(log.case_attributes[name])) for name in table if name in log.case_attributes]
     # Numbers can match ids by chance, so a column of them counts only as the first.
-    named = [str(name) for name in table if not pd.api.types.is_numeric_dtype(table[name])]
-    for name, keys in [*((name, ids) for name in (*named, *table.columns[:1])), *options]:
-        if keys.isin(_text(table[name]).dropna()).any():
-            return name, keys
+    texts = [name for name in table.columns if not pd.api.types.is_numeric_dtype(table[name])]
+    options = [(name, ids) for name in (*texts, *table.columns[:1])]
+    options += [
+        (name, _text(log.case_attributes[name])) for name in table.columns if name in log.case_attributes
+    ]
+    found = [(keys.isin(_text(table[name]).dropna()).sum(), name, keys) for name, keys in options]
+    if found := [option for option in found if option[0]]:
+        return max(found, key=lambda option: (table[option[1]].nunique(), option[0]))[1:]
     raise InputError(
         f"No column of the joined table holds case ids of {log.name}, such as '{ids[0]}'. "
         "Put them in a column called 'case'."

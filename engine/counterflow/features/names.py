@@ -11,7 +11,7 @@ import pandas as pd
 
 from counterflow.errors import InputError, did_you_mean
 from counterflow.features.measures import MEASURES, attributes, functions
-from counterflow.features.measures.definition import Takes, Term
+from counterflow.features.measures.definition import Measure, Takes, Term
 from counterflow.features.process import Process
 from counterflow.features.spelling import Spellings, unquoted
 from counterflow.log.event_log import RESOURCE
@@ -25,13 +25,15 @@ _SIZES = {Takes.STEP: 1, Takes.PAIR: 2, Takes.POINTS: 2, Takes.DEADLINE: 1}
 
 class Names:
     def __init__(self, process: Process) -> None:
-        self._process = process
+        self.process = process
         self._words = Spellings({word for word, _ in MEASURES}, {w.replace("_", " "): w for w, _ in MEASURES})
         self._functions = Spellings(process.settings.functions)
         cases = process.log.case_attributes
         if clash := [name for name in self._functions.names if name in cases]:
             raise InputError(f"The function '{clash[0]}' has the name of a case attribute. Give it another.")
-        self.dates = tuple(name for name in cases if pd.api.types.is_datetime64_any_dtype(cases[name]))
+        self.dates = tuple(
+            name for name in cases.columns if pd.api.types.is_datetime64_any_dtype(cases[name])
+        )
 
     def find(self, text: str) -> Term | None:
         """The term, or None for an unknown name. Raises where the name is known but cannot be measured."""
@@ -39,7 +41,7 @@ class Names:
             raise InputError(f"A feature name holds at most {MAX_SEPARATORS} commas and @ signs.")
         if name := self._functions.find(text):
             return self.function(name)
-        if name := self._process.case_attributes.find(text):
+        if name := self.process.case_attributes.find(text):
             return self.case_attribute(name)
         for spelling in dict.fromkeys((text.strip(), unquoted(text))):
             if pair := self._pair(spelling):
@@ -59,10 +61,26 @@ class Names:
         forms = [takes for other, takes in MEASURES if other == word]
         if not match or not forms or (Takes.STEP in forms and match[2].strip()):
             return ""
-        known = (*self._process.steps.names, *self.dates)
+        known = (*self.process.steps.names, *self.dates)
         unknown = [part.strip() for part in match[2].split(",") if not self._point(part)]
         usage = " or ".join(f"{word}({takes})" for takes in forms)
         return f" Write {usage}.{did_you_mean(unknown[0], known) if unknown else ''}"
+
+    def lacking(self, measure: Measure) -> str:
+        """What the log lacks for a measure, if anything."""
+        if measure.needs_starts and not self.process.log.has_starts:
+            return (
+                "has one timestamp per event. Use duration(ACTIVITY), the time since the previous event, "
+                "or name a --start-column."
+            )
+        if measure.needs_resources and RESOURCE not in self.process.attributes.names:
+            return f"names no resources. Call their column '{RESOURCE}'."
+        return ""
+
+    def of_case(self) -> list[Term]:
+        """The case attributes and the user's functions."""
+        names = self.process.case_attributes.names
+        return [*map(self.case_attribute, names), *map(self.function, self._functions.names)]
 
     def function(self, name: str) -> Term:
         return Term(name, functions.FUNCTION, functions.apply, (name,), ())
@@ -77,18 +95,13 @@ class Names:
 
     def call(self, word: str, takes: Takes, *arguments: str) -> Term:
         measure, compute = MEASURES[word, takes]
-        if measure.needs_resources and RESOURCE not in self._process.attributes.names:
-            raise InputError(f"{self._process.log.name} names no resources, so '{word}' cannot be measured.")
-        if measure.needs_starts and not self._process.log.has_starts:
-            raise InputError(
-                f"{self._process.log.name} has one timestamp per event, so '{word}' cannot be measured. "
-                "Use duration(ACTIVITY), the time since the previous event, or name a --start-column."
-            )
+        if reason := self.lacking(measure):
+            raise InputError(f"'{word}' cannot be measured: {self.process.log.name} {reason}")
         text = ("@" if takes is Takes.ATTRIBUTE else ", ").join(arguments)
         if self._arguments(takes, text) != arguments:
             text = ", ".join(f'"{argument}"' for argument in arguments)
         given = {Takes.ATTRIBUTE: arguments[1:], Takes.DEADLINE: (), Takes.PLACE: ()}.get(takes, arguments)
-        steps = tuple(name for name in given if self._process.steps.find(name) == name)
+        steps = tuple(name for name in given if self.process.steps.find(name) == name)
         return Term(f"{word}({text})", measure, compute, arguments, steps)
 
     def _call(self, word: str, text: str) -> Term | None:
@@ -104,10 +117,8 @@ class Names:
         if takes is Takes.ATTRIBUTE:
             return self._pair(text)
         if takes is Takes.PLACE:
-            return (self._process.aligner.place(text),)
-        find = {Takes.POINTS: self._point, Takes.DEADLINE: self._deadline}.get(
-            takes, self._process.steps.find
-        )
+            return (self.process.aligner.place(text),)
+        find = {Takes.POINTS: self._point, Takes.DEADLINE: self._deadline}.get(takes, self.process.steps.find)
         found = _split(text.split(","), find)
         size = _SIZES.get(takes) or min(found, default=0)
         names = found.get(size)
@@ -115,17 +126,17 @@ class Names:
 
     def _pair(self, text: str) -> tuple[str, str] | None:
         for name, step in _halves(text):
-            attribute, at = self._process.attributes.find(name), self._process.steps.find(step)
+            attribute, at = self.process.attributes.find(name), self.process.steps.find(step)
             if attribute and at:
                 return attribute, at
         return None
 
     def _date(self, text: str) -> str | None:
-        name = self._process.case_attributes.find(text)
+        name = self.process.case_attributes.find(text)
         return name if name in self.dates else None
 
     def _point(self, text: str) -> str | None:
-        return self._process.steps.find(text) or self._date(text)
+        return self.process.steps.find(text) or self._date(text)
 
     def _deadline(self, text: str) -> str | None:
         try:

@@ -19,7 +19,7 @@ class Offer:
 def offer(column: Column, perspective: str, *, attribute: bool) -> Offer:
     feature = column.feature
     values = column.values[column.observed]
-    reached = len(values) + np.count_nonzero(column.cells == Cell.UNRECORDED)
+    reached = len(values) + int(np.sum(column.cells == Cell.UNRECORDED))
     if feature.scale.numeric:
         shown = values[values != 0] if values.any() else values
         example = np.quantile(shown, 0.5, method="lower") if len(shown) else np.nan

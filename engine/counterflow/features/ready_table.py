@@ -30,7 +30,7 @@ class ReadyTable:
         self._frame = frame.rename(columns=str).reset_index(drop=True)
         self._settings = settings
         self._notes = tuple(frame.attrs.get("notes", ()))
-        headers = Spellings(self._frame)
+        headers = Spellings(self._frame.columns)
         self._case, self._situation = headers.find("case"), headers.find("situation")
         self._names = Spellings(name for name in headers.names if name not in (self._case, self._situation))
         self._orders = {self.resolve(name): levels for name, levels in settings.ordered.items()}
@@ -76,7 +76,9 @@ class ReadyTable:
         cases = self._ids()
         batch = cases
         if self._settings.cluster:
-            batch = self._frame[Spellings(self._frame).require(self._settings.cluster, "column", "the table")]
+            batch = self._frame[
+                Spellings(self._frame.columns).require(self._settings.cluster, "column", "the table")
+            ]
         clusters = pd.factorize(batch, sort=True)[0]
         return SituationTable(
             target,
@@ -100,7 +102,7 @@ class ReadyTable:
 
     def _numbers(self, cases: pd.Series) -> Ints:
         if self._situation is None:
-            return cases.groupby(cases).cumcount().to_numpy() + 1
+            return cases.groupby(cases).cumcount().to_numpy(dtype=np.int64) + 1
         numbers = pd.to_numeric(self._frame[self._situation].astype(object), errors="coerce")
         if not (numbers % 1 == 0).all():
             raise InputError(

@@ -25,7 +25,8 @@ class Recording:
         """For each event attribute, how often each activity records it."""
         log = self._process.log
         counts = {
-            name: np.bincount(log.activity[log.attributes[name].notna()]) for name in sorted(log.attributes)
+            name: np.bincount(log.activity[log.attributes[name].notna()])
+            for name in sorted(log.attributes.columns)
         }
         return {
             name: dict(sorted((log.activities[code], int(found[code])) for code in np.flatnonzero(found)))
@@ -39,7 +40,7 @@ class Recording:
         texts = {
             name: frame[name].value_counts()
             for frame in (log.case_attributes, log.attributes)
-            for name in frame.select_dtypes("category")
+            for name in frame.select_dtypes("category").columns
         }
         staff = [value for name in ORGANISATION if name in texts for value in texts[name].index]
         named = {
@@ -59,6 +60,14 @@ class Recording:
         if name in ORGANISATION:
             return f"{ORGANISATION[name]} at {step}"
         return name if list(self.places.get(name, ())) == [step] else f"{name} at {step}"
+
+    def restates_resource(self, name: str) -> bool:
+        process = self._process
+        if name in ORGANISATION or name not in self.owners or RESOURCE not in self.places:
+            return False
+        rows = process.rows_of(process.sample)
+        mine, resources = (process.attribute(one, rows).astype(str) for one in (name, RESOURCE))
+        return mine.equals(resources)
 
     def fresh(self, name: str) -> set[str]:
         """The activities at which an attribute does more than repeat its previous value in the case."""

@@ -1,7 +1,7 @@
 """Situations: the part of each case that had happened when a target became known."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Self
@@ -17,6 +17,7 @@ from counterflow.log.event_log import MICROSECONDS
 from counterflow.question.values import Bools, Floats, Ints, Scale
 
 CASE_ATTRIBUTES, CASE_START = 0.0, 0.5  # moments before those of any instance
+_KEPT = 4  # answers of `hits`, each as large as several columns
 
 
 class Phase(IntEnum):
@@ -76,8 +77,9 @@ class Situations:
     stop: Ints
     own: Ints
     pending: Bools  # the case is running and its target still open
+    under_way: bool = False  # the own instance has only started, so its completion is not known
     ahead: bool = False  # set to measure a target that is the event just after the situation
-    _hits: dict[tuple[str, ...], Hits] = field(default_factory=dict, init=False)
+    _hits: dict[object, Hits] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, process: Process, case: Ints, stop: Ints, pending: Bools) -> Self:
@@ -87,7 +89,9 @@ class Situations:
         return len(self.case)
 
     def take(self, kept: Ints | Bools) -> Self:
-        return type(self)(self.process, self.case[kept], self.stop[kept], self.own[kept], self.pending[kept])
+        return replace(
+            self, case=self.case[kept], stop=self.stop[kept], own=self.own[kept], pending=self.pending[kept]
+        )
 
     @cached_property
     def first(self) -> Ints:
@@ -111,7 +115,8 @@ class Situations:
     def end(self) -> Ints:
         """When each ends, in microseconds."""
         log = self.process.log
-        return np.where(self.whole, log.last[self.case], log.end[self.last])
+        end = np.where(self.whole, log.last[self.case], log.end[self.last])
+        return np.where(self.own >= 0, (log.start if self.under_way else log.end)[self.own], end)
 
     @cached_property
     def times(self) -> Floats:
@@ -127,19 +132,23 @@ class Situations:
         """The moment of a start or completion, given by its rank, in each situation's case."""
         return np.asarray(1 + ranks - 2 * self.first + phase / len(Phase))
 
-    def hits(self, *steps: str) -> Hits:
-        if steps not in self._hits:
+    def hits(self, *steps: str, phase: Phase = Phase.COUNT) -> Hits:
+        """The instances of the steps that have come as far as `phase`."""
+        key = (steps, self.under_way and phase >= Phase.DONE)
+        if key not in self._hits:
+            if len(self._hits) > _KEPT:
+                del self._hits[next(iter(self._hits))]
             rows = self.process.rows(*steps)
             low, high, place = (np.searchsorted(rows, edge) for edge in (self.first, self.stop, self.own))
-            own = rows.take(place, mode="clip") == self.own
+            own = (rows.take(place, mode="clip") == self.own) & (not key[1])
             may_come = self.pending & self.process.may_come(*steps)[self.case]
             last = np.where(own, place, high - 1)
-            self._hits[steps] = Hits(rows, low, high, own, last, high - low + own, may_come)
-        return self._hits[steps]
+            self._hits[key] = Hits(rows, low, high, own, last, high - low + own, may_come)
+        return self._hits[key]
 
     def at_last(self, step: str, read: Callable[[Ints], Floats], phase: Phase) -> Measured:
         """A value of the step's last instance. `read` gives it for all of the step's rows."""
-        hits = self.hits(step)
+        hits = self.hits(step, phase=phase)
         values = np.where(hits.count > 0, read(hits.rows)[hits.last], np.nan)
         return Measured(values, self.last_moment(hits, phase), hits.cells(values, hits.count > 0))
 
@@ -147,7 +156,7 @@ class Situations:
         self, steps: tuple[str, ...], read: Callable[[Ints], Ints], phase: Phase, unit: int = 1
     ) -> Measured:
         """The sum over all instances of the steps, exact because it is of whole numbers."""
-        hits = self.hits(*steps)
+        hits = self.hits(*steps, phase=phase)
         amounts = read(hits.rows)
         sums = np.concatenate(([0], np.cumsum(amounts)))
         values = (sums[hits.high] - sums[hits.low] + hits.own * amounts[hits.last]) / unit
@@ -179,7 +188,9 @@ class Situations:
     def at_end(self, values: Floats) -> Measured:
         """A summary of the whole situation, which in a running case is still accruing."""
         values = np.where(self.empty, np.nan, values)
-        moments = np.where(self.empty, np.nan, self.moment(self.process.done[self.last], Phase.AFTER))
+        process = self.process
+        ranks = np.where(self.under_way & (self.own >= 0), process.began[self.last], process.done[self.last])
+        moments = np.where(self.empty, np.nan, self.moment(ranks, Phase.AFTER))
         cells = np.where(self.pending, Cell.PENDING, recorded(values)).astype(np.int8)
         return Measured(values, moments, cells)
 
@@ -217,12 +228,12 @@ def until_first(process: Process, *steps: str, including: bool) -> Situations:
     return Situations.of(process, cases.case, stop, cases.pending & ~reached).take(reached | cases.pending)
 
 
-def each_instance(process: Process, step: str, *, at_start: bool = False) -> Situations:
+def each_instance(process: Process, step: str, *, under_way: bool = False) -> Situations:
     """One per instance of the step, and one per running case that has yet to reach it."""
     own = process.rows(step)
-    stop = np.searchsorted(process.done, process.began[own]) if at_start else own
+    stop = np.searchsorted(process.done, process.began[own]) if under_way else own
     waiting = np.flatnonzero(process.may_come(step) & (process.counts(step) == 0))
     case = np.append(process.log.case[own], waiting)
     own = np.append(own, np.full(len(waiting), -1))
-    found = Situations(process, case, np.append(stop, process.stop[waiting]), own, own < 0)
+    found = Situations(process, case, np.append(stop, process.stop[waiting]), own, own < 0, under_way)
     return found.take(np.argsort(case, kind="stable"))

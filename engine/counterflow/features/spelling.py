@@ -4,8 +4,6 @@ from collections.abc import Iterable
 
 from counterflow.errors import InputError, did_you_mean
 
-MAX_NAME = 2000
-
 
 class Spellings:
     """An exact spelling wins; a looser one counts only if it fits a single name."""

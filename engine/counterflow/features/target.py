@@ -1,6 +1,6 @@
 """A target with its situations, and what every other feature is in relation to it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -8,36 +8,54 @@ import numpy as np
 
 from counterflow.errors import InputError
 from counterflow.features.measures.definition import Takes, Term
-from counterflow.features.process import Process
-from counterflow.features.situations import Measured, Situations
+from counterflow.features.situations import Situations, whole_cases
 from counterflow.features.structure.hindsight import tells_ending
-from counterflow.features.table import Cell, Role
-from counterflow.question.values import Bools, Ints, Kind, Scale
+from counterflow.features.table import Cell, Column, Feature, Role
+from counterflow.features.vocabulary import Vocabulary
+from counterflow.features.where import chosen
+from counterflow.question.values import Ints
 
-_MOST = 0.9
 
-
+@dataclass(frozen=True, eq=False)
 class Target:
-    def __init__(self, term: Term, situations: Situations, measured: Measured) -> None:
-        self.term = term
-        self.situations = situations
-        self.measured = measured
+    vocabulary: Vocabulary
+    term: Term
+    situations: Situations
+    numbers: Ints  # from 1 within the case, whichever situations `where` leaves
+    column: Column
 
     @classmethod
-    def of(cls, term: Term, process: Process) -> Self:
+    def named(cls, name: str, vocabulary: Vocabulary) -> Self:
+        term, process = vocabulary.term(name), vocabulary.process
         situations = term.measure.cut(process, *term.arguments)
         if not len(situations):
             raise InputError(f"No case of {process.log.name} has '{term.name}'. Choose another target.")
-        found = term.compute(replace(situations, ahead=True), *term.arguments)
+        found = term.over(replace(situations, ahead=True))
         cells = np.where(situations.pending, Cell.PENDING, found.cells).astype(np.int8)
         # Whenever it was recorded, the target is the last thing known in its situation.
         moments = np.fmax(found.moments, situations.at_end(found.values).moments)
-        return cls(term, situations, replace(found, cells=cells, moments=moments))
+        column = vocabulary.column(term, replace(found, cells=cells, moments=moments))
+        numbers = np.arange(len(situations)) - np.searchsorted(situations.case, situations.case) + 1
+        return cls(vocabulary, term, situations, numbers, column)
 
-    def take(self, kept: Bools) -> Self:
-        found = self.measured
-        measured = Measured(found.values[kept], found.moments[kept], found.cells[kept], found.scale)
-        return type(self)(self.term, self.situations.take(kept), measured)
+    def where(self, clauses: tuple[str, ...]) -> Self:
+        kept = chosen(
+            clauses, len(self.situations), lambda name: self.vocabulary.term(name).name, self._tested
+        )
+        return replace(
+            self,
+            situations=self.situations.take(kept),
+            numbers=self.numbers[kept],
+            column=self.column.take(kept),
+        )
+
+    def measure(self, term: Term) -> Column:
+        column = (
+            self.column
+            if term.name == self.term.name
+            else self.vocabulary.column(term, term.over(self.situations))
+        )
+        return replace(column, feature=self._related(column.feature, term))
 
     @cached_property
     def own_step(self) -> str | None:
@@ -57,9 +75,10 @@ class Target:
         term, endings = self.term, self.situations.process.endings
         if term.measure.of_occurrence and endings.deciding.intersection(term.steps):
             return True
-        scale = self.measured.scale or Scale(term.measure.kind)
         codes = endings.codes[self.situations.case]
-        return term.measure.role is not Role.TIME and tells_ending(self.measured.values, scale, codes)
+        return term.measure.role is not Role.TIME and tells_ending(
+            self.column.values, self.column.feature.scale, codes
+        )
 
     def holds(self, term: Term) -> bool:
         """Whether a feature measures a stretch of the target's own time."""
@@ -78,41 +97,35 @@ class Target:
         inside = (hits.last_row + at_origin > origin.first_row)[(hits.count > 0) & (origin.count > 0)]
         return bool(inside.sum() > len(inside) / 2)
 
-    def admits(self, term: Term) -> bool:
-        """Whether a feature could be a cause of the target, and not just the target over again."""
-        mine, step = self.term, term.step
-        if term.name == mine.name or (not term.steps and set(term.arguments) & set(mine.arguments)):
-            return False
-        if step is None:
-            return True
-        if np.count_nonzero(self.situations.hits(step).count) < min(
-            self.situations.process.handful, len(self.situations) / 2
-        ):
-            return False
-        if step in mine.steps:
-            return self._admits_at_own_step(term)
-        if self.is_ending and step in self.situations.process.endings.rivals:
-            return False
-        return mine.measure.kind is not Kind.COUNT or not mine.step or self._precedes(term, step, mine.step)
+    def _tested(self, name: str) -> Column:
+        """A clause about an event target's own instance tests each situation. Others test whole cases."""
+        vocabulary, term = self.vocabulary, self.vocabulary.term(name)
+        if term.name == self.term.name:
+            return self.column
+        summed = term.measure.total or term.measure.of_occurrence
+        if self.own_step and term.step == self.own_step and not summed:
+            return vocabulary.column(term, term.over(self.situations))
+        return vocabulary.column(term, term.over(whole_cases(vocabulary.process))).take(self.situations.case)
 
-    def _admits_at_own_step(self, term: Term) -> bool:
-        mine = self.term
-        if mine.measure.of_occurrence:
-            return False
-        if term.measure.takes is Takes.ATTRIBUTE:
-            return term.arguments != mine.arguments
-        if term.measure.role is not Role.TIME:
-            return True
-        if self.own_step:  # of the instance's own times, only its wait can come before the target
-            return term.measure.needs_starts and not mine.measure.needs_starts
-        return mine.measure.elapsed or len(mine.steps) > 1 or not self.holds(term)
+    def _related(self, feature: Feature, term: Term) -> Feature:
+        feature = replace(feature, role=self._role(term), part=self.holds(term))
+        if term.step is None:
+            return feature
+        process, measure = self.situations.process, term.measure
+        activities, timers = process.activities_of(term.step), process.timers
+        symptoms = timers.triggered | timers.interrupted if measure.role is Role.TIME else timers.triggered
+        feature = replace(
+            feature, symptom=activities <= symptoms, ending=activities <= process.endings.deciding
+        )
+        if term.step == self.own_step or measure.role is Role.OCCURRENCE:
+            return feature
+        return replace(
+            feature, gate=self.vocabulary.call("count", Takes.STEP, term.step).name, total=measure.total
+        )
 
-    def _precedes(self, term: Term, step: str, counted: str) -> bool:
-        """A count is settled only when the case ends, but what comes after the counted step cannot cause it."""
-        hits, mine = self.situations.hits(step), self.situations.hits(counted)
-        both = (hits.count > 0) & (mine.count > 0)
-        if both.any():
-            rows = hits.first_row if term.measure.takes is Takes.ATTRIBUTE else hits.last_row
-            return bool(np.mean(rows[both] < mine.last_row[both]) >= _MOST)
-        early, late = (np.median((h.first_row - self.situations.first)[h.count > 0]) for h in (hits, mine))
-        return bool(early < late)
+    def _role(self, term: Term) -> Role:
+        if term.is_attribute:
+            return self.vocabulary.recording.role(term.arguments[0], term.step)
+        if term.measure.role is Role.OCCURRENCE and term.step == self.own_step:
+            return Role.DERIVED  # which instance the situation is about is nobody's choice
+        return term.measure.role

@@ -49,8 +49,9 @@ def choice(situations: Situations, place: str) -> Measured:
 
 
 def _alignments(situations: Situations) -> list[Alignment]:
+    stop = situations.stop + (situations.own == situations.stop)
     complete = situations.whole & ~situations.process.running[situations.case] & (situations.own < 0)
-    return situations.process.aligner.align(situations.first, situations.last + 1, complete)
+    return situations.process.aligner.align(situations.first, stop, complete)
 
 
 def _visits(process: Process, place: str) -> pd.DataFrame:

@@ -101,7 +101,7 @@ def _point(situations: Situations, point: str, *, last: bool) -> Measured:
     process = situations.process
     if point not in process.steps.names:
         return situations.of_case(process.log.case_attributes[point])
-    hits = situations.hits(point)
+    hits = situations.hits(point, phase=Phase.DONE if last else Phase.START)
     if last:
         found = timestamp(situations, point)
         return replace(found, cells=hits.cells(found.values, (hits.count > 0) & ~hits.may_come))

@@ -60,6 +60,9 @@ class Term:
     arguments: tuple[str, ...]
     steps: tuple[str, ...]  # the arguments that are activities or groups
 
+    def over(self, situations: Situations) -> Measured:
+        return self.compute(situations, *self.arguments)
+
     @property
     def is_attribute(self) -> bool:
         return self.measure.perspective in ("case", "data") and not self.measure.word

@@ -29,7 +29,7 @@ def duration(situations: Situations, step: str) -> Measured:
     "waiting",
     Takes.STEP,
     label="the wait for {0}",
-    cut=partial(each_instance, at_start=True),
+    cut=partial(each_instance, under_way=True),
     needs_starts=True,
 )
 def waiting(situations: Situations, step: str) -> Measured:

@@ -59,7 +59,9 @@ def following(situations: Situations, step: str) -> Measured:
     codes, scale = _activities(process, hits.rows + 1, more, END)
     running = process.running[situations.case]
     inside = situations.ahead | (hits.last_row + 1 < situations.stop) | (hits.last_row + 1 == situations.own)
-    known = (hits.count > 0) & np.where(more[hits.last], inside, ~running)
+    # That nothing follows is known only where cases are seen to their end.
+    ended = ~running & (situations.ahead or situations.whole.all())
+    known = (hits.count > 0) & np.where(more[hits.last], inside, ended)
     values = np.where(known, codes[hits.last], np.nan)
     moments = situations.moment(process.done[hits.last_row + more[hits.last]], Phase.AFTER)
     cells = hits.cells(values, hits.count > 0)

@@ -41,7 +41,9 @@ class Situation:
             "start_timestamp": pd.to_datetime(log.start[rows], unit="us", utc=True),
             "time:timestamp": pd.to_datetime(log.end[rows], unit="us", utc=True),
         }
-        return log.attributes.take(rows).reset_index(drop=True).assign(**standard)
+        return pd.DataFrame(standard).join(
+            log.attributes.take(rows).reset_index(drop=True), rsuffix=" (attribute)"
+        )
 
 
 def apply(situations: Situations, name: str) -> Measured:

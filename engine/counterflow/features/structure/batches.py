@@ -7,7 +7,7 @@ from counterflow.features.events import Events
 from counterflow.question.values import Ints
 
 _FEWEST_BATCHES = 20
-_SMALL = 20  # cases per batch, on average
+_MANY = 50  # this many values, with at most this many cases each on average, make text an id
 
 
 def find_parent(events: Events, excluded: set[str]) -> str | None:
@@ -16,7 +16,7 @@ def find_parent(events: Events, excluded: set[str]) -> str | None:
     Amounts repeat too, so a number counts only if the cases that share it arrive together.
     """
     found = []
-    for name in sorted(set(events.log.case_attributes) - excluded):
+    for name in sorted(set(events.case_attributes.names) - excluded):
         column = events.log.case_attributes[name]
         is_text = isinstance(column.dtype, pd.CategoricalDtype)
         if not is_text and not (pd.api.types.is_float_dtype(column) and (column.dropna() % 1 == 0).all()):
@@ -26,9 +26,7 @@ def find_parent(events: Events, excluded: set[str]) -> str | None:
         if len(sizes) < _FEWEST_BATCHES or not sizes.max() <= len(codes) / 10 <= sizes[sizes > 1].sum():
             continue
         together = _arrive_together(events.log.first, codes, sizes)
-        if together or (
-            is_text and len(sizes) * _SMALL >= len(codes) and len(sizes) >= 2.5 * _FEWEST_BATCHES
-        ):
+        if together or (is_text and len(sizes) >= max(_MANY, len(codes) / _MANY)):
             found.append((not together, len(sizes), name))
     return min(found)[-1] if found else None
 

@@ -9,6 +9,7 @@ from counterflow.question.values import Bools, Floats, Ints
 
 _NEARLY_ALL = 0.9
 _ALL_BUT_SLIPS = 0.98
+_MAIN = 0.15  # the share of the cases that makes an ending a main one
 _WRAP_UP = 0.01  # the share of a case's time that may follow the activity that closes it
 _EARLY = 3  # an exit is early if it skips this many steps
 
@@ -16,7 +17,7 @@ _EARLY = 3  # an exit is early if it skips this many steps
 @dataclass(frozen=True, eq=False)
 class Endings:
     codes: Ints  # per case; -1 while it is running
-    deciding: frozenset[str]  # done in nearly all cases of one ending and nearly none of another
+    deciding: frozenset[str]  # nearly all cases of one ending have them, unlike those of another
     rivals: frozenset[str]  # those of them that close a case
 
 
@@ -47,8 +48,13 @@ def learn_endings(events: Events, closed: Ints, running: Bools) -> Endings:
     codes = _by_size(events, np.where(running | (events.stop == events.first), -1, keys))
     codes = _merged(events, _by_size(events, _behind_common_tails(events, codes, closers)))
     sizes = np.bincount(codes[codes >= 0], minlength=1)
-    common = _shares(events, codes)[sizes >= max(events.handful, sizes.sum() // 100)]
-    deciding = frozenset(names[i] for i in np.flatnonzero(_separating(common)))
+    shares = _shares(events, codes)
+    common, main = (
+        shares[sizes >= max(events.handful, sizes.sum() // 100)],
+        shares[sizes >= _MAIN * sizes.sum()],
+    )
+    required = (main >= _ALL_BUT_SLIPS).any(axis=0) & (common < _NEARLY_ALL).any(axis=0)
+    deciding = frozenset(names[i] for i in np.flatnonzero(_separating(common) | required))
     return Endings(
         codes,
         deciding,

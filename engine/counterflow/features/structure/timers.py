@@ -5,6 +5,7 @@ beat it run right up to that delay and no further, and the waits that lose to it
 step that merely takes a fixed time shows no such race.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from counterflow.question.values import Bools, Floats, Ints
 _MOST_ACTIVITIES = 60
 _FEWEST = 10
 _PEAKS = ((0.015, 0.25), (0.05, 0.5), (0.15, 0.9))  # a delay's tolerance, and the share that must keep it
+_NOTICEABLE = 0.01  # of the median case's duration
 _NEAR = 0.35  # of the delay, on either side of it
 
 
@@ -22,36 +24,42 @@ _NEAR = 0.35  # of the delay, on either side of it
 class Timers:
     triggered: frozenset[str]
     interrupted: frozenset[str]  # the activities whose wait one of them splits
+    awaited: dict[str, str]  # for a timer within a wait, the activity that most often ends that wait
 
 
 def find_timers(events: Events) -> Timers:
-    names = list(events.firsts)[:_MOST_ACTIVITIES]
+    log, names = events.log, list(events.firsts)[:_MOST_ACTIVITIES]
     rows = events.rows_of(events.sample)
-    masks = [events.log.activity[rows] == events.codes[name] for name in names]
-    gaps = np.array([_until(events, rows, mask) for mask in masks]).reshape(len(names), len(rows))
+    masks = {name: log.activity[rows] == events.codes[name] for name in names}
+    shortest = _NOTICEABLE * float(np.median((log.last - log.first)[events.sample]))
+    triggered = sorted(_triggered(events, rows, masks, shortest))
+    by_timer = np.isin(log.activity[rows], [events.codes[name] for name in triggered])
+    pause = _until(events, rows, np.ones(len(rows), dtype=bool))
+    # The last timer in a wait that goes on. One that closes the case splits nothing.
+    splits = by_timer & (pause > shortest) & np.isfinite(pause) & ~np.roll(by_timer, -1)
+    interrupted = {name for name, at in masks.items() if np.roll(splits, 1)[at].sum() > 0.02 * at.sum()}
+    awaited = {}
+    for timer in triggered:
+        following = np.roll(splits & masks[timer], 1)
+        if following.sum() > 0.1 * masks[timer].sum():
+            awaited[timer] = max(names, key=lambda name: following[masks[name]].sum())
+    return Timers(frozenset(triggered), frozenset(interrupted), awaited)
+
+
+def _triggered(events: Events, rows: Ints, masks: dict[str, Bools], shortest: float) -> Iterator[str]:
+    """What a timer waits for is any other event, one activity in particular, or the end of the case."""
     last = rows + 1 == events.stop[events.log.case[rows]]
-    until_end = _until(events, rows, last)
-    after = [np.vstack((gaps[:, mask], until_end[mask])) for mask in masks]
-    triggered, follows = set(), np.zeros(len(rows), dtype=bool)
-    for timer, (name, mask) in enumerate(zip(names, masks, strict=True)):
+    gaps = np.array([_until(events, rows, wanted) for wanted in (*masks.values(), last)])
+    after = [gaps[:, at] for at in masks.values()]
+    for timer, (name, fires) in enumerate(masks.items()):
         if len(events.firsts[name]) == len(events.by_activity[name]) == len(events.filled):
             continue
-        progress = _until(events, rows, ~mask)
-        if any(
-            _races(
-                gaps_after[timer],
-                gaps_after[anchor],
-                [progress[at], *np.delete(gaps_after, timer, 0)],
-                mask.sum(),
-            )
-            for anchor, (at, gaps_after) in enumerate(zip(masks, after, strict=True))
-        ):
-            triggered.add(name)
-            follows |= np.roll(mask & ~last, 1)
-    interrupted = {
-        name for name, mask in zip(names, masks, strict=True) if follows[mask].sum() > 0.02 * mask.sum()
-    }
-    return Timers(frozenset(triggered), frozenset(interrupted))
+        any_other = _until(events, rows, ~fires)
+        for anchor, (at, since) in enumerate(zip(masks.values(), after, strict=True)):
+            awaited = [any_other[at], *since[:timer], *since[timer + 1 :]]
+            if _races(since[timer], since[anchor], awaited, fires.sum(), shortest):
+                yield name
+                break
 
 
 def _until(events: Events, rows: Ints, wanted: Bools) -> Floats:
@@ -63,11 +71,13 @@ def _until(events: Events, rows: Ints, wanted: Bools) -> Floats:
     return np.where(found, log.start[following] - log.end[rows], np.inf)
 
 
-def _races(fires: Floats, anchor_again: Floats, awaited: list[Floats], instances: int) -> bool:
+def _races(
+    fires: Floats, anchor_again: Floats, awaited: list[Floats], instances: int, shortest: float
+) -> bool:
     """Whether the activity fires at a fixed delay after an anchor, unless something awaited comes first."""
     fired = np.isfinite(fires) & (fires <= anchor_again)
     delay = _peak(fires[fired & (fires > 0)])
-    if delay is None:
+    if delay is None or delay[0] < shortest:
         return False
     on_time = (fires >= delay[0]) & (fires <= delay[1]) & fired
     if on_time.sum() < max(_FEWEST, 0.15 * instances):
@@ -94,9 +104,9 @@ def _cut_at(low: float, high: float, spared: Floats, lost: Floats) -> bool:
     """Whether the waits that beat the timer and those that lost to it are one distribution, cut in two."""
     won = spared[np.isfinite(spared)]
     near = np.sum((won > (1 - _NEAR) * low) & (won <= high))
-    if len(won) < len(spared) / 2 or near < max(3, 0.01 * len(won)) or np.sum(won > 1.02 * high) > 0.1 * near:
+    if len(won) < len(spared) / 2 or near < max(3, 0.01 * len(won)) or np.mean(lost < 0.98 * low) > 0.1:
         return False
-    if np.mean(lost < 0.98 * low) > 0.1:
-        return False
-    carried_on = np.sum(lost <= (1 + _NEAR) * high)
-    return bool(np.isinf(lost).mean() > 0.9 or near / 4 <= carried_on <= 4 * near)
+    overdue = np.sum(won > 1.02 * high) / near
+    if np.isinf(lost).mean() > 0.9:  # the timer ends the wait for good
+        return bool(overdue <= 0.3)
+    return bool(overdue <= 0.1 and near / 4 <= np.sum(lost <= (1 + _NEAR) * high) <= 4 * near)

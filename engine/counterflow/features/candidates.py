@@ -1,0 +1,108 @@
+"""The features that could have caused a target."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from counterflow.features.measures.definition import Takes, Term
+from counterflow.features.recording import BOOKKEEPING
+from counterflow.features.table import Role
+from counterflow.features.target import Target
+from counterflow.features.vocabulary import Vocabulary
+
+_CIRCUMSTANCES = ("workload", "open_cases", "weekday")
+_CONFORMANCE = ("log_moves", "model_moves")
+_MOSTLY = 0.9
+
+
+def candidates(target: Target, vocabulary: Vocabulary) -> list[Term]:
+    """In an order that the order of the file does not change."""
+    process = vocabulary.process
+    activities = sorted(process.firsts)
+    conformance = process.settings.net and target.term.measure.perspective != "conformance"
+    terms = [
+        *vocabulary.of_case(),
+        *(
+            vocabulary.call(word, Takes.NOTHING)
+            for word in _CIRCUMSTANCES + (_CONFORMANCE if conformance else ())
+        ),
+        *(vocabulary.call("count", Takes.STEP, step) for step in (*activities, *process.settings.groups)),
+        *_attributes(target, vocabulary),
+        *(term for step in activities for term in _times(target, vocabulary, step)),
+    ]
+    return [term for term in terms if _admitted(term, target)]
+
+
+def stretches(target: Target, vocabulary: Vocabulary) -> list[Term]:
+    """The target's time, cut up by activity. The pieces of a wait that a timer splits are put together."""
+    process, awaited = vocabulary.process, vocabulary.process.timers.awaited
+    return [
+        term
+        for step in process.by_activity
+        if step not in awaited
+        for term in _totals(vocabulary, step, *(timer for timer in awaited if awaited[timer] == step))
+        if target.holds(term) and not target.own_step
+    ]
+
+
+def _totals(vocabulary: Vocabulary, *steps: str) -> list[Term]:
+    """Over all activities they add up to a case's duration, overlaps aside."""
+    words = ("total_waiting", "total_duration") if vocabulary.process.log.has_starts else ("total_duration",)
+    return [vocabulary.call(word, Takes.STEPS, *steps) for word in words]
+
+
+def _times(target: Target, vocabulary: Vocabulary, step: str) -> Iterator[Term]:
+    """Totals, except that an activity outside the target's time that is never repeated needs none."""
+    process = vocabulary.process
+    once = step == target.own_step or len(process.firsts[step]) == len(process.rows(step))
+    for total in _totals(vocabulary, step):
+        word = total.measure.word.removeprefix("total_")
+        yield vocabulary.call(word, Takes.STEP, step) if once and not target.holds(total) else total
+
+
+def _attributes(target: Target, vocabulary: Vocabulary) -> Iterator[Term]:
+    process, recording = vocabulary.process, vocabulary.recording
+    for name, places in recording.places.items():
+        if name not in BOOKKEEPING and not recording.restates_resource(name):
+            wanted = (recording.fresh(name) | set(target.term.steps)).intersection(process.firsts)
+            steps = (step for step in places if step in wanted and places[step] >= process.handful)
+            yield from (vocabulary.event_attribute(name, step) for step in steps)
+
+
+def _admitted(term: Term, target: Target) -> bool:
+    """Whether a feature is more than the target over again, or a consequence of it."""
+    mine, step, situations = target.term, term.step, target.situations
+    if step is None:
+        return term.name != mine.name and set(term.arguments).isdisjoint(mine.arguments)
+    if np.count_nonzero(situations.hits(step).count) < min(situations.process.handful, len(situations) / 2):
+        return False
+    if step in mine.steps:
+        return _admitted_at_own_step(term, target)
+    if step in situations.process.endings.rivals and target.is_ending:
+        return False
+    return mine.measure.role is not Role.OCCURRENCE or _precedes(term, target)
+
+
+def _admitted_at_own_step(term: Term, target: Target) -> bool:
+    mine = target.term
+    if mine.measure.of_occurrence or term.name == mine.name:
+        return False
+    if term.is_attribute:
+        return term.arguments != mine.arguments
+    if term.measure.role is not Role.TIME:
+        return True
+    if target.own_step:  # of the instance's own times, only its wait can come before the target
+        return term.measure.needs_starts and not mine.measure.needs_starts
+    return mine.measure.elapsed or len(mine.steps) > 1 or not target.holds(term)
+
+
+def _precedes(term: Term, target: Target) -> bool:
+    """A count is settled only when the case ends, but what follows the counted step cannot cause it."""
+    situations = target.situations
+    hits, counted = situations.hits(*term.steps), situations.hits(*target.term.steps)
+    both = (hits.count > 0) & (counted.count > 0)
+    if both.any():
+        rows = hits.first_row if term.is_attribute else hits.last_row
+        return bool(np.mean(rows[both] < counted.last_row[both]) >= _MOSTLY)
+    places = [(some.first_row - situations.first)[some.count > 0] for some in (hits, counted)]
+    return not len(places[1]) or bool(np.median(places[0]) < np.median(places[1]))
