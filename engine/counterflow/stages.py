@@ -1,1 +1,357 @@
 """The stages of a study, wired together. Each is computed once, on first use, and gives plain values."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from counterflow.causal.assumptions import Assumptions, assumptions
+from counterflow.causal.graph import CausalGraph
+from counterflow.causal.rules import Rules
+from counterflow.errors import InputError
+from counterflow.explain import asking
+from counterflow.explain.answers import what_ifs
+from counterflow.explain.batches import BATCH, answered
+from counterflow.explain.choosing import chosen_rows, siblings
+from counterflow.explain.outcomes import curves
+from counterflow.explain.predictor import Predictor
+from counterflow.explain.question import Question
+from counterflow.explain.results import Answer, Curve, WhatIf
+from counterflow.explain.trial import Trial
+from counterflow.features.catalogue import Catalogue
+from counterflow.features.ready_table import ReadyTable
+from counterflow.features.source import FeatureSource
+from counterflow.features.table import Feature, SituationTable
+from counterflow.log.event_log import EventLog
+from counterflow.log.read import read_log, read_table
+from counterflow.model import storage
+from counterflow.model.causal_model import CausalModel
+from counterflow.model.checks import summarise
+from counterflow.model.learning import learn
+from counterflow.model.summary import ModelSummary
+from counterflow.question.goal import Goal, parse_goal
+from counterflow.question.settings import Reading, Settings
+from counterflow.question.values import Ints
+from counterflow.screening import selection
+from counterflow.screening.defaults import WORKABLE, WORKABLE_TABLE, default_levers
+from counterflow.screening.recommend import Method, Recommendation, recommend
+from counterflow.screening.redundancy import Tie, ties
+
+_DEPENDS: tuple[tuple[Sequence[str], Sequence[str]], ...] = (
+    ((*Reading.model_fields, "table"), ("_read",)),
+    (
+        (
+            "target",
+            "groups",
+            "ordered",
+            "window",
+            "net",
+            "join",
+            "functions",
+            "where",
+            "end_activities",
+            "cluster",
+            "model",
+        ),
+        ("source", "_stored"),
+    ),
+    (
+        (
+            "features",
+            "actionable",
+            "sensitive",
+            "limited",
+            "equations",
+            "knowledge",
+            "graph",
+            "required",
+            "forbidden",
+            "tiers",
+            "discovery",
+            "seed",
+        ),
+        ("_assumptions", "_selection", "table", "_rules", "_ties", "_discovered", "model"),
+    ),
+    (("predictor",), ("_predictor",)),
+)
+"""Settings, and the stages that need only those and the ones above them."""
+
+
+class Stages:
+    def __init__(self, source: object, settings: Settings) -> None:
+        self._input, self.settings = source, settings
+
+    def replace(self, settings: Settings) -> "Stages":
+        """The same log under other settings, keeping the stages that they leave alone."""
+        other = Stages(self._input, settings)
+        for names, stages in _DEPENDS:
+            if not all(_same(getattr(self.settings, name), getattr(settings, name)) for name in names):
+                break
+            vars(other).update({stage: vars(self)[stage] for stage in stages if stage in vars(self)})
+        return other
+
+    @property
+    def log(self) -> EventLog | None:
+        return self._read if isinstance(self._read, EventLog) else None
+
+    @cached_property
+    def source(self) -> FeatureSource:
+        settings = self.settings
+        if self._stored and settings.target is None:
+            settings = settings.replace(target=self._stored.target)
+        return (
+            Catalogue(self._read, settings)
+            if isinstance(self._read, EventLog)
+            else ReadyTable(self._read, settings)
+        )
+
+    @cached_property
+    def table(self) -> SituationTable:
+        return self._selection.table.select(self._selection.shown)
+
+    @property
+    def features(self) -> dict[str, Feature]:
+        return {name: column.feature for name, column in self._selection.table.columns.items()}
+
+    @property
+    def target(self) -> Feature:
+        return self.table[self.table.target].feature
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        return self._selection.left_out
+
+    @cached_property
+    def goal(self) -> Goal:
+        target = self.target if self._stored else self.source.table(()).require(self._target_name).feature
+        if self.settings.goal is None:
+            raise InputError(f"What counts as a good '{target.name}'? Give a goal, as in --goal '<= 500'.")
+        return parse_goal(self.settings.goal, target.scale, target.name)
+
+    @cached_property
+    def levers(self) -> tuple[Feature, ...]:
+        settings, table = self.settings, self._selection.table
+        names = self._resolved(settings.actionable)
+        barred = self._resolved(settings.fixed) + self._resolved(settings.sensitive)
+        for name in names:
+            if name in (*barred, table.target):
+                role = "the target" if name == table.target else "fixed or sensitive"
+                raise InputError(f"'{name}' is {role}, so it cannot be actionable. Drop one of the two.")
+        if not names:
+            ordinary = default_levers(self.table, () if settings.table else self._rules.copies)
+            names = [name for name in (*ordinary, *self._resolved(settings.limited)) if name != table.target]
+        in_time = self.source.settable_by(settings.as_of, table) if settings.as_of else table.columns
+        return tuple(
+            table[name].feature for name in dict.fromkeys(names) if name in in_time and name not in barred
+        )
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = [*(self.log.notes if self.log else ()), *self.table.notes, *self._selection.notes]
+        names = [lever.name for lever in self.levers]
+        if not self.settings.actionable and names:
+            notes.append(f"Took these as levers: {'; '.join(names)}. Choose others with --actionable.")
+        notes += [
+            f"{', '.join(tie.names[:-1])} and {tie.names[-1]} are tied, so they only move together."
+            for tie in self._ties
+            if {*tie.names} & {*names}
+        ]
+        return tuple(dict.fromkeys(notes))
+
+    @cached_property
+    def model(self) -> CausalModel:
+        if self._stored:
+            return self._stored
+        rules = replace(self._rules, skeleton=self._discovered or self._rules.skeleton)
+        model = learn(
+            rules, self._assumptions.equations, self.settings.seed, [tie.names for tie in self._ties]
+        )
+        edges = rules.skeleton.edges if rules.skeleton else ()
+        return replace(model, marks=tuple(e for e in edges if e.mark != "-->" and rules.leaves_open(e)))
+
+    @property
+    def graph(self) -> CausalGraph:
+        return self._discovered or self.model.graph
+
+    @cached_property
+    def summary(self) -> ModelSummary:
+        return summarise(self.model, self._selection.table, [lever.name for lever in self.levers])
+
+    @property
+    def correlational(self) -> bool:
+        return self.settings.predictor is not None
+
+    def recommend(self, method: Method) -> tuple[Recommendation, ...]:
+        """Of all the usable features, not only those that trimming kept."""
+        table = self.source.table([*self._selection.shown, *self._selection.trimmed])
+        goal = (
+            parse_goal(self.settings.goal, table[table.target].feature.scale, table.target)
+            if self.settings.goal
+            else None
+        )
+        return recommend(table, method, goal, self.settings.seed)
+
+    def rows(self, cases: Sequence[str] | None, situation: int | None = None) -> Ints:
+        """The situations of those cases, or of all, that there is something to explain in."""
+        goal = self.goal if self.settings.goal or cases is None else None
+        return chosen_rows(
+            self.table, goal, cases, situation, self.log.case_ids if self.log else self.table.cases
+        )
+
+    def answers(self, rows: Ints) -> Iterator[list[Answer]]:
+        goal, table, own = self.goal, self._selection.table, self._case_questions
+        batches = [
+            (own[case] if case else self._question, np.array(group[first : first + BATCH]))
+            for case, members in groupby(
+                rows, lambda row: table.cases[row] if table.cases[row] in own else None
+            )
+            for group in [list(members)]
+            for first in range(0, len(group), BATCH)
+        ]
+        of_case = siblings(table, goal)
+        for batch in answered(table, batches, self.settings.n_jobs, self.settings.scheduler):
+            yield [replace(a, siblings=s) if (s := of_case(a.situation)) else a for a in batch]
+
+    def what_if(self, case: str, changes: Mapping[str, object], situation: int | None = None) -> list[WhatIf]:
+        names = self._resolved(list(changes))
+        if not names or self._target_name in names:
+            raise InputError("A what-if changes some feature other than the target, as in --set NAME=VALUE.")
+        if not {*names} <= self.features.keys() and not self._stored:
+            return self._with(names).what_if(case, changes, situation)
+        rows = self.rows([case], situation)
+        table = self._selection.table.take(rows)
+        codes = {
+            n: table.require(n).feature.scale.parse(v, n)
+            for n, v in zip(names, changes.values(), strict=True)
+        }
+        return what_ifs(self._question, table, rows, codes)
+
+    def curves(self, row: int) -> tuple[Curve, ...]:
+        table = self._selection.table.take(np.array([row]))
+        question = self._case_questions.get(table.cases[0], self._question)
+        return curves(Trial(question, question.levers, table, question.predictor.abduct(table)))
+
+    def save_model(self, path: Path) -> None:
+        storage.save(self.model, Path(path))
+
+    def _with(self, names: Sequence[str]) -> "Stages":
+        """With features that screening left out, since a what-if names them."""
+        return self.replace(self.settings.replace(features=[*self._selection.shown, *names]))
+
+    def _resolved(self, names: Sequence[str]) -> list[str]:
+        return [self.source.resolve(name) for name in names]
+
+    @property
+    def _target_name(self) -> str:
+        return self.source.table(()).target
+
+    @cached_property
+    def _read(self) -> EventLog | pd.DataFrame:
+        return (read_table if self.settings.table else read_log)(self._input, self.settings)
+
+    @cached_property
+    def _stored(self) -> CausalModel | None:
+        settings = self.settings
+        if settings.model is None:
+            return None
+        for name in ("equations", "knowledge", "graph", "required", "forbidden", "tiers"):
+            if getattr(settings, name):
+                raise InputError(
+                    f"A model file is used as it is, so '{name}' cannot apply. Drop one of the two."
+                )
+        return storage.load(settings.model)
+
+    @cached_property
+    def _assumptions(self) -> Assumptions:
+        return assumptions(self.settings, self.source.resolve)
+
+    @cached_property
+    def _selection(self) -> selection.Selection:
+        settings, target = self.settings, self._target_name
+        named = self._resolved(
+            [*settings.features, *settings.actionable, *settings.sensitive, *settings.limited]
+        )
+        if self._stored:
+            return self._as_stored(self._stored, named)
+        named = [name for name in dict.fromkeys([*named, *self._assumptions.names]) if name != target]
+        if settings.features or self._assumptions.cover(target):
+            return selection.as_named(self.source, named, completed=not self._assumptions.cover(target))
+        return selection.by_default(
+            self.source, named, settings.seed, WORKABLE_TABLE if settings.table else WORKABLE
+        )
+
+    def _as_stored(self, model: CausalModel, named: Sequence[str]) -> selection.Selection:
+        if self._target_name != model.target:
+            raise InputError(
+                f"The model file explains '{model.target}', not '{self._target_name}'. Learn another."
+            )
+        for name in named:
+            if name not in model.scales:
+                raise InputError(f"The model file has no feature '{name}'. Learn a model that has it.")
+        found = selection.as_named(
+            self.source, [name for name in model.scales if name != model.target], False
+        )
+        return replace(found, table=storage.aligned(found.table, model))
+
+    @cached_property
+    def _rules(self) -> Rules:
+        return self._assumptions.rules(self._selection.table, self._resolved(self.settings.actionable))
+
+    @cached_property
+    def _ties(self) -> list[Tie]:
+        given = self._assumptions.equations
+        return [tie for tie in ties(self._selection.table) if given.keys().isdisjoint(tie.names)]
+
+    @cached_property
+    def _discovered(self) -> CausalGraph | None:
+        if self.settings.discovery == "default" or self.settings.graph or self._stored:
+            return None
+        from counterflow.causal.pag import discover
+
+        rules = self._rules
+        return discover(
+            rules.table, self.settings.discovery, rules.knowledge, rules.tiers, self.settings.seed
+        )
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        if not self.correlational:
+            return self.model
+        from counterflow.explain.correlational import Correlational
+
+        return Correlational(self._selection.table, self.settings.predictor, self.settings.seed)
+
+    @cached_property
+    def _question(self) -> Question:
+        goal, table = self.goal if self.settings.goal else None, self._selection.table
+        actionable = [lever.name for lever in self.levers]
+        table = table if self.correlational else table.select(self.model.mechanisms)
+        return asking.question(
+            self.settings, table, self._predictor, goal, actionable, self._ties, self.source.resolve
+        )
+
+    @cached_property
+    def _case_questions(self) -> dict[str, Question]:
+        if not self.settings.case_limits:
+            return {}
+        table = self._selection.table
+        self.rows(list(self.settings.case_limits))
+        finished = table.take(table.finished)
+        return {
+            case: asking.limited(
+                self._question,
+                finished,
+                {self.source.resolve(n): v for n, v in limits.items()},
+                self.settings,
+            )
+            for case, limits in self.settings.case_limits.items()
+        }
+
+
+def _same(first: object, second: object) -> bool:
+    """DataFrames compare cell by cell, so they count as the same only if they are one object."""
+    return first is second or (isinstance(first, str | Path | int | tuple | dict) and first == second) is True

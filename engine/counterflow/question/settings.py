@@ -127,6 +127,13 @@ class Settings(Reading):
     n_jobs: int = 1
     scheduler: str | None = None
 
+    @property
+    def limited(self) -> tuple[str, ...]:
+        """The features that have a limit, in the study or in a case."""
+        return tuple(
+            dict.fromkeys(name for some in (self.limits, *self.case_limits.values()) for name in some)
+        )
+
     def replace(self, **changes: object) -> Self:
         """These settings with `changes`, checked."""
         try:

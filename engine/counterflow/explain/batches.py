@@ -1,0 +1,63 @@
+"""Explaining many situations in bounded memory, here or on other cores or machines, with the same answers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import islice
+
+from counterflow import progress
+from counterflow.errors import InputError
+from counterflow.explain.answers import answers
+from counterflow.explain.question import Question
+from counterflow.explain.results import Answer
+from counterflow.features.table import SituationTable
+from counterflow.question.values import Ints
+
+BATCH = 256
+
+Batch = tuple[Question, Ints]
+Task = tuple[Question, SituationTable, Ints]
+
+
+def answered(
+    table: SituationTable, batches: Sequence[Batch], n_jobs: int, scheduler: str | None
+) -> Iterator[list[Answer]]:
+    """In the order of the batches."""
+    total, done = sum(len(rows) for _, rows in batches), 0
+    tasks = ((question, table.take(rows), rows) for question, rows in batches)
+    alone = scheduler is None and (n_jobs == 1 or len(batches) < 2)
+    progress.report("Explaining", 0, total)
+    for batch in (answers(*task) for task in tasks) if alone else _in_parallel(tasks, n_jobs, scheduler):
+        done += len(batch)
+        progress.report("Explaining", done, total)
+        yield batch
+
+
+def _in_parallel(tasks: Iterator[Task], n_jobs: int, scheduler: str | None) -> Iterator[list[Answer]]:
+    import joblib
+
+    if n_jobs == 0:
+        raise InputError("The number of jobs cannot be 0. Give 1 or more, or -1 for every core.")
+    with ExitStack() as stack:
+        if scheduler is None:
+            config = joblib.parallel_config("loky", n_jobs=n_jobs, inner_max_num_threads=1)
+        else:
+            config = joblib.parallel_config("dask", n_jobs=-1, client=stack.enter_context(_client(scheduler)))
+        with config:
+            parallel = joblib.Parallel(batch_size=1)
+        run: Callable[..., list[list[Answer]]] = stack.enter_context(parallel)
+        # In waves, so that answers do not pile up faster than they are written.
+        while wave := list(islice(tasks, 4 * max(parallel._effective_n_jobs(), 1))):
+            yield from run(joblib.delayed(answers)(*task) for task in wave)
+
+
+def _client(scheduler: str):  # type: ignore[no-untyped-def]
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("A scheduler needs Dask. Install Counterflow with its `dask` extra.") from error
+    try:
+        return Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler}. Check the address, and that it runs."
+        ) from error

@@ -1,0 +1,121 @@
+"""What may be done with each actionable feature, and how far a change counts."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from counterflow.errors import InputError
+from counterflow.features.table import Column, Feature
+from counterflow.mechanisms.numbers import precision
+from counterflow.question.goal import parse_ends
+from counterflow.question.settings import Limit
+from counterflow.question.values import Floats, Kind
+
+_HALF_GRID = 8
+_MOST_CHOICES = 40
+_COMMON = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Lever:
+    feature: Feature
+    grid: Floats  # the candidates; without a `step`, all the values that it may take
+    step: float  # between the values from the grid's first to its last, or 0
+    direction: int  # 1 for only up, -1 for only down
+    weight: float  # the distance of one unit, or of any change to a category
+
+    @property
+    def name(self) -> str:
+        return self.feature.name
+
+    @property
+    def ordered(self) -> bool:
+        return self.feature.scale.kind is not Kind.CATEGORY
+
+    def snap(self, values: Floats) -> Floats:
+        """The nearest values that it may take."""
+        if not self.step:
+            return self.grid[np.searchsorted((self.grid[1:] + self.grid[:-1]) / 2, values)]
+        steps = np.rint((np.clip(values, self.grid[0], self.grid[-1]) - self.grid[0]) / self.step)
+        return np.round(self.grid[0] + steps * self.step, 9)
+
+    def distance(self, values: Floats, current: Floats) -> Floats:
+        """0 where there is no change."""
+        gap = np.nan_to_num(np.abs(values - current))
+        return self.weight * (gap if self.ordered else np.sign(gap))
+
+
+def lever(column: Column, limit: Limit, distance: Literal["range", "mad"]) -> Lever:
+    """Within the observed range and precision, unless `limit` says otherwise."""
+    feature, observed = column.feature, column.values[column.observed]
+    scale, name = feature.scale, feature.name
+    if scale.kind is Kind.CATEGORY and (limit.low or limit.high or limit.step or limit.direction):
+        raise InputError(f"'{name}' has no order, so no range, step or direction. List its allowed values.")
+    direction = {"up": 1, "down": -1, None: 0}[limit.direction]
+    weight = limit.cost / (_spread(observed, distance) if scale.kind is not Kind.CATEGORY else 1.0)
+    low, high = bounds(feature, limit, observed.min(initial=np.inf), observed.max(initial=-np.inf))
+    step = 0.0
+    if limit.values:
+        low, high = bounds(feature, limit)
+        grid = np.unique([scale.parse(value, name) for value in limit.values])
+    elif not scale.numeric:
+        grid = _common_levels(observed, scale.kind)
+    else:
+        step = scale.parse(limit.step, name) if limit.step else _step(observed, low, high, scale.kind)
+        if step <= 0:
+            raise InputError(f"The step of '{name}' is {limit.step}. It must be above 0.")
+        origin = low if limit.step and limit.low else 0.0
+        grid, step = _lattice(observed, low, high, origin, step)
+    return Lever(feature, grid[(grid >= low - 1e-9) & (grid <= high + 1e-9)], step, direction, weight)
+
+
+def bounds(feature: Feature, limit: Limit, low: float = -np.inf, high: float = np.inf) -> tuple[float, float]:
+    """The limit's ends, where it has them."""
+    scale, name = feature.scale, feature.name
+    if limit.low and limit.high:
+        return parse_ends(limit.low, limit.high, scale, name)
+    return (
+        scale.parse(limit.low, name) if limit.low else low,
+        scale.parse(limit.high, name) if limit.high else high,
+    )
+
+
+def _spread(observed: Floats, distance: Literal["range", "mad"]) -> float:
+    """Where most values are equal the median deviation is 0, and the mean one stands in."""
+    if not len(observed):
+        return 1.0
+    deviations = np.abs(observed - np.median(observed))
+    return (
+        float(np.ptp(observed) if distance == "range" else np.median(deviations) or deviations.mean()) or 1.0
+    )
+
+
+def _common_levels(observed: Floats, kind: Kind) -> Floats:
+    """Of a category, the commonest first: little is known of what a rare one does."""
+    levels, counts = np.unique(observed, return_counts=True)
+    if kind is not Kind.CATEGORY:
+        return levels
+    order = np.argsort(-counts, kind="stable")[:_MOST_CHOICES]
+    return np.asarray(levels[order][counts[order] >= min(_COMMON, len(observed) / 20)])
+
+
+def _step(observed: Floats, low: float, high: float, kind: Kind) -> float:
+    step = precision(observed)
+    if step and (kind is not Kind.DURATION or step >= 60) and step <= high - low:
+        return step
+    fine = 10 ** np.floor(np.log10(_spread(observed, "mad") / 100))
+    return float(max(fine, min(step, 1.0)))
+
+
+def _lattice(observed: Floats, low: float, high: float, origin: float, step: float) -> tuple[Floats, float]:
+    """Every value if there are few. Else half from the observed distribution and half from the range."""
+    if not low <= high:
+        return np.zeros(0), 0.0
+    first, last = np.ceil((low - origin) / step - 1e-9), np.floor((high - origin) / step + 1e-9)
+    if last - first < 2 * _HALF_GRID:
+        return np.round(origin + np.arange(first, last + 1) * step, 9), 0.0
+    inside = observed[(observed >= low) & (observed <= high)]
+    common = np.quantile(inside, (np.arange(_HALF_GRID) + 0.5) / _HALF_GRID) if len(inside) else np.zeros(0)
+    steps = np.concatenate([np.linspace(first, last, _HALF_GRID), (common - origin) / step])
+    return np.round(origin + np.unique(np.clip(np.rint(steps), first, last)) * step, 9), step

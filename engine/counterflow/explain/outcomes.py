@@ -1,0 +1,93 @@
+"""What plans come to, in full: the target, the features that move on the way, and how far to trust it."""
+
+import numpy as np
+
+from counterflow.explain.results import Change, Curve, Outcome
+from counterflow.explain.trial import Plans, Trial, middle, ranked
+from counterflow.features.table import Cell, SituationTable
+from counterflow.question.values import Bools, Floats, Ints, Kind
+
+_NOTICEABLE = 0.005
+
+
+def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
+    if not len(plans):
+        return []
+    table, question, situations = trial.table, trial.question, plans.situation
+    names = list(question.precedents.table.columns)
+    changes = trial.changes(plans.values[:, None])
+    drawn = {name: each[0] for name, each in trial.twins.take(situations).replay(changes, names).items()}
+    after = {name: middle(drawn[name], table[name].feature.scale.kind is not Kind.CATEGORY) for name in names}
+    forced = {name: ~np.isnan(values[0]) for name, values in changes.items()}
+    after |= {name: np.where(forced[name], values[0], after[name]) for name, values in changes.items()}
+    supported = np.ones(len(plans), dtype=bool)
+    for name, at in forced.items():
+        supported[at] &= question.precedents.supported([name], {n: values[at] for n, values in after.items()})
+    for tie in question.ties:
+        supported &= tie.holds(after)
+    listed: list[tuple[list[Change], list[Change]]] = [([], []) for _ in range(len(plans))]
+    for name in names:
+        if name == table.target:
+            continue
+        column = table[name]
+        before = np.where(column.observed, column.values, np.nan)[situations]
+        moved = _moved(table, name, situations, after[name], question.predictor.exact)
+        chosen = forced.get(name, np.zeros(len(plans), dtype=bool))
+        for leader in question.followers.get(name, ()):
+            chosen = chosen | (forced.get(leader, False) & (after[name] != before) & ~np.isnan(before))
+        for i in np.flatnonzero(moved | chosen).tolist():
+            listed[i][0 if chosen[i] else 1].append(
+                Change(column.feature, float(before[i]), float(after[name][i]))
+            )
+    predicted = after[table.target]
+    low, high = _interval(table, drawn[table.target], predicted)
+    return [
+        Outcome(
+            tuple(changed),
+            tuple(effects),
+            float(predicted[i]),
+            (float(low[i]), float(high[i])),
+            float(plans.chance[i]) if question.goal else None,
+            bool(supported[i]),
+            tuple(change.feature for change in changed if question.trust[change.feature.name] < 1),
+        )
+        for i, (changed, effects) in enumerate(listed)
+    ]
+
+
+def curves(trial: Trial) -> tuple[Curve, ...]:
+    """The outcome of the trial's one situation along each lever's grid."""
+    found, table = [], trial.table
+    for index, lever in enumerate(trial.levers):
+        current = trial.current[index, 0]
+        if not trial.permits(index, lever.grid[:, None], np.zeros(1, dtype=np.int64)).any():
+            continue
+        grid = np.union1d(lever.grid, [] if np.isnan(current) else [current])
+        values = np.full((len(trial.levers), 1, len(grid)), np.nan)
+        values[index, 0] = grid
+        situations = np.zeros(len(grid), dtype=np.int64)
+        target = trial.twins.take(situations).replay(trial.changes(values), [table.target])[table.target][0]
+        predicted = middle(target, table[table.target].feature.scale.kind is not Kind.CATEGORY)
+        chance = trial.scorer(situations)(values)[0][0]
+        found.append(
+            Curve(
+                lever.feature, float(current), grid, predicted, *_interval(table, target, predicted), chance
+            )
+        )
+    return tuple(found)
+
+
+def _interval(table: SituationTable, draws: Floats, predicted: Floats) -> tuple[Floats, Floats]:
+    if table[table.target].feature.scale.kind is Kind.CATEGORY:
+        return predicted, predicted
+    low, high = ranked(draws, [0.05, 0.95])
+    return low, high
+
+
+def _moved(table: SituationTable, name: str, situations: Ints, after: Floats, exact: bool) -> Bools:
+    """Only what was known can be said to move."""
+    column = table[name]
+    before, cells = column.values[situations], column.cells[situations]
+    slight = _NOTICEABLE if column.feature.scale.numeric and not exact else 1e-12
+    differs = (np.isnan(before) != np.isnan(after)) | (np.abs(after - before) > slight * np.abs(before))
+    return np.asarray(differs & ((cells == Cell.OBSERVED) | (cells == Cell.SKIPPED)))

@@ -1,0 +1,57 @@
+"""Everything that explaining a batch of situations needs, small enough to send to a worker."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from counterflow.explain.levers import Lever
+from counterflow.explain.precedent import Precedents
+from counterflow.explain.predictor import Predictor
+from counterflow.features.table import SituationTable
+from counterflow.question.goal import Goal
+from counterflow.question.values import Bools, Floats, Ints
+from counterflow.screening.redundancy import Tie
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    predictor: Predictor
+    goal: Goal | None
+    precedents: Precedents
+    levers: Sequence[Lever] = ()  # those with a stable path to the target
+    assumed: Collection[str] = ()  # levers that the user did not name, which keep to precedent
+    sensitive: Sequence[Lever] = ()
+    causes: Sequence[str] = ()  # of the target, in causal order
+    markers: Sequence[str] = ()  # counts that tell the endings apart
+    ties: Sequence[Tie] = ()
+    followers: Mapping[str, Sequence[str]] = field(default_factory=dict)  # listed with the levers they follow
+    bounds: Mapping[str, Lever] = field(default_factory=dict)  # the user's limits on followers
+    confidence: float = 0.9
+    most_changes: int | None = None
+    k: int = 8
+    seed: int = 0
+
+    @cached_property
+    def trust(self) -> dict[str, float]:
+        return {name: self.predictor.trust(name) for name in self.precedents.table.columns}
+
+    @cached_property
+    def guarded(self) -> list[str]:
+        """The features that `kept` looks at."""
+        return [*self.markers, *(name for tie in self.ties for name in tie.names)]
+
+    def kept(self, drawn: Mapping[str, Floats], table: SituationTable, situations: Ints) -> Bools | None:
+        """The draws in which the case ends as it did and ties hold, or None for all: only those can succeed."""
+        checks = [tie.holds(drawn) for tie in self.ties]
+        for name in self.markers:
+            same = (drawn[name] > 0) == (table[name].values[situations] > 0)
+            checks.append(same | (table.endings[situations] < 0))
+        for name, lever in self.bounds.items():
+            value, before = drawn[name], table[name].values[situations]
+            outside = (value < lever.grid.min(initial=np.inf)) | (value > lever.grid.max(initial=-np.inf))
+            outside = outside | ((value - before) * lever.direction < 0)
+            checks.append(~outside | (value == before))
+        failing = [check for check in checks if not check.all()]
+        return np.logical_and.reduce(np.broadcast_arrays(*failing)) if failing else None

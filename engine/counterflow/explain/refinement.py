@@ -1,0 +1,123 @@
+"""Improving plans: to the peak where the best value lies inside a range, and back to the least that is enough."""
+
+import numpy as np
+
+from counterflow.explain.trial import Plans, Trial, merit
+from counterflow.question.values import Floats, Ints
+
+_PROBES = np.array([0.25, 0.5, 0.75])[:, None]
+_AROUND = np.array([-0.06, -0.025, 0.025, 0.06])[:, None]
+_MARGINS = np.array([1.05, 1.1])[:, None]
+_SLACK = 0.005  # of chance, that a plan short of the confidence may give up to come nearer
+
+
+def polished(trial: Trial, plans: Plans) -> Plans:
+    """A plan that is not enough, with its levers moved to a better value between the grid's."""
+    values, chance, progress = plans.values.copy(), plans.chance.copy(), plans.progress.copy()
+    for index, lever in enumerate(trial.levers):
+        if not lever.step:
+            continue
+        inside = (values[index] > lever.grid[0]) & (values[index] < lever.grid[-1])
+        if len(at := np.flatnonzero(inside & (chance < trial.question.confidence) & (progress > 0))):
+            probes = lever.snap(values[index, at] + _AROUND * np.ptp(lever.grid))
+            tried = np.repeat(values[:, None, at], len(probes), axis=1)
+            tried[index] = np.where(trial.permits(index, probes, plans.situation[at]), probes, tried[index])
+            chances, progresses = trial.scorer(plans.situation[at])(tried)
+            best = (merit(chances, progresses).argmax(0), np.arange(len(at)))
+            gains = merit(chances[best], progresses[best]) > merit(chance[at], progress[at])
+            values[index, at[gains]] = tried[index][best][gains]
+            chance[at[gains]], progress[at[gains]] = chances[best][gains], progresses[best][gains]
+    return Plans(plans.situation, values, chance, progress)
+
+
+def refined(trial: Trial, plans: Plans) -> Plans:
+    """Each plan without the changes that it does not need, and with the others as small as they can be."""
+    if not len(plans):
+        return plans
+    confidence = trial.question.confidence
+    needed = np.where(plans.chance >= confidence, confidence, plans.chance - _SLACK)
+    plans = plans[np.arange(len(plans))]
+    order = _weakest_first(trial, plans)
+    for rank in range(int(plans.used.sum(0).max())):
+        at = np.flatnonzero(plans.used[order[rank], np.arange(len(plans))])
+        _tighten(trial, plans, at, order[rank, at], needed[at])
+    _add_margin(trial, plans, np.flatnonzero((plans.chance >= confidence) & (plans.chance < 0.985)))
+    return plans
+
+
+def _weakest_first(trial: Trial, plans: Plans) -> Ints:
+    """Each plan's levers by what they do for their distance, as (ranks, plans)."""
+    order = np.argsort(~plans.used, axis=0, kind="stable")[: plans.used.sum(0).max()]
+    if not len(at := np.flatnonzero(plans.used.sum(0) > 1)):
+        return order
+    several, each, rank = plans[at], np.arange(len(at)), np.arange(len(order))[:, None]
+    alone = np.full((len(trial.levers), len(order), len(at)), np.nan)
+    alone[order[:, at], rank, each] = several.values[order[:, at], each]
+    # Half of the change, as all of it may overshoot the goal and so hide its strength.
+    numeric = np.array([bool(lever.step) for lever in trial.levers])[:, None, None]
+    alone = np.where(numeric, (alone + trial.current[:, None, several.situation]) / 2, alone)
+    gain = trial.scorer(several.situation)(alone)[1] - trial.nothing.progress[several.situation]
+    distance = trial.distance(alone, several.situation)
+    worth = np.where(several.used[order[:, at], each], gain / (distance + 1e-12), np.inf)
+    order[:, at] = np.take_along_axis(order[:, at], np.argsort(worth, axis=0, kind="stable"), axis=0)
+    return order
+
+
+def _tighten(trial: Trial, plans: Plans, at: Ints, index: Ints, needed: Floats) -> None:
+    """Drop one lever of each plan if it can go, else move it back as far as the chance holds. In place."""
+    near = trial.current[index, plans.situation[at]]
+    probes = np.full((1, len(at)), np.nan)
+    open_ = plans.used[:, at].sum(0) > 1
+    if open_.any():
+        _try(trial, plans, at[open_], index[open_], probes[:, open_], needed[open_])
+    while True:
+        far = plans.values[index, at]
+        probes = _snapped(trial, index, near + (far - near) * _PROBES, plans.situation[at])
+        probes[~((probes - near) * (far - probes) > 0)] = np.nan
+        going = ~np.isnan(probes).all(0)
+        if not going.any():
+            return
+        at, index, needed, near, far, probes = (a[..., going] for a in (at, index, needed, near, far, probes))
+        _try(trial, plans, at, index, np.where(np.isnan(probes), far, probes), needed)
+        failed = np.where((probes - near) * (plans.values[index, at] - probes) > 0, probes, near)
+        near = failed[np.abs(failed - near).argmax(0), np.arange(len(at))]
+
+
+def _try(trial: Trial, plans: Plans, at: Ints, index: Ints, probes: Floats, needed: Floats) -> None:
+    """Give each plan the first of its lever's `probes` that has the needed chance."""
+    each = np.arange(len(at))
+    values = np.repeat(plans.values[:, None, at], len(probes), axis=1)
+    values[index, :, each] = probes.T
+    _adopt(trial, plans, at, values, needed, first=True)
+
+
+def _add_margin(trial: Trial, plans: Plans, at: Ints) -> None:
+    """A change that just reaches the confidence goes up to a tenth further, if that makes it surer."""
+    if not len(at):
+        return
+    situations, values = plans.situation[at], plans.values[:, None, at]
+    current = trial.current[:, None, situations]
+    wanted = current + (values - current) * _MARGINS
+    further = np.array(
+        [_snapped(trial, np.full(len(at), i), wanted[i], situations) for i in range(len(wanted))]
+    )
+    modest = np.abs(further - current) <= 1.12 * np.abs(values - current)
+    _adopt(trial, plans, at, np.where(modest, further, values), plans.chance[at] + 0.01, first=False)
+
+
+def _adopt(trial: Trial, plans: Plans, at: Ints, values: Floats, needed: Floats, first: bool) -> None:
+    chance, progress = trial.scorer(plans.situation[at])(values)
+    best = ((chance >= needed) if first else chance).argmax(0), np.arange(len(at))
+    good = chance[best] >= needed
+    plans.values[:, at[good]] = values[:, best[0], best[1]][:, good]
+    plans.chance[at[good]], plans.progress[at[good]] = chance[best][good], progress[best][good]
+
+
+def _snapped(trial: Trial, index: Ints, values: Floats, situations: Ints) -> Floats:
+    """The nearest values that the lever of each column may take; NaN where there is none."""
+    result = np.full(values.shape, np.nan)
+    for i in np.unique(index).tolist():
+        if trial.levers[i].ordered and len(at := np.flatnonzero((index == i) & ~np.isnan(values[0]))):
+            snapped = trial.levers[i].snap(values[:, at])
+            result[:, at] = np.where(trial.permits(i, snapped, situations[at]), snapped, np.nan)
+    return result

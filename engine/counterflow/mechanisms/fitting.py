@@ -1,0 +1,115 @@
+"""Fitting one regression: a pilot on all the rows finds the terms in question, and each member chooses anew."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from counterflow.mechanisms.design import Design, Screen, parents
+from counterflow.mechanisms.responses import Fit, Response
+from counterflow.mechanisms.stepwise import Stepwise
+from counterflow.mechanisms.terms import Regression, Term
+from counterflow.question.values import Bools, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Pilot:
+    screen: Screen
+
+    @property
+    def fit(self) -> Fit:
+        return self.screen.fit
+
+    @property
+    def parents(self) -> list[str]:
+        return parents(self.screen.terms)
+
+    @property
+    def price(self) -> float:
+        """In units of log-likelihood."""
+        design = self.screen.design
+        return (sum(map(design.price, self.screen.terms)) + sum(map(design.parent_price, self.parents))) / 2
+
+    @cached_property
+    def contenders(self) -> list[Term]:
+        """The chosen terms, then those that other data might have preferred."""
+        screen = self.screen
+        others = [*screen.rivals()[:16], *screen.promising(0.5)[:16], *screen.refinements(0.5)[:4]]
+        room = max(len(screen.terms), screen.design.rows // 5)
+        return list(dict.fromkeys([*screen.terms, *others]))[:room]
+
+    def resampled(self, members: Bools) -> Regression:
+        """The regression of each of `members` on its own weighting of the blocks; the rest stay constant."""
+        design, terms = self.screen.design, self.contenders
+        lines = _lines(design, terms, self.fit)
+        edges = np.searchsorted(design.blocks, np.arange(design.sample.weights.shape[1] + 1))
+        blocks = np.array([block @ block.T for block in np.split(lines, edges[1:-1], axis=1)])
+        grams = np.tensordot(design.sample.weights, blocks, 1)
+        slopes = np.zeros((len(members), len(terms)))
+        if terms:
+            inflation = _inflation(blocks, len(self.screen.terms), self.fit.dispersion, design.rows)
+            slopes[members] = _choose(design, terms, self.fit, grams[members], len(terms), inflation)
+        means = grams[:, 0] / grams[:, :1, 0]
+        centres, deviations = design.standardisation(terms)
+        intercepts = means[:, -1] + self.fit.fitted.mean() - (slopes * means[:, 1:-1]).sum(1)
+        used = np.flatnonzero(slopes.any(0))
+        coefficients = slopes / deviations
+        return Regression(
+            tuple(terms[i] for i in used), coefficients.T[used], intercepts - coefficients @ centres
+        )
+
+
+def pilot(design: Design, response: Response, rounds: int) -> Pilot:
+    """Add and drop terms until no other pays."""
+
+    def screened(terms: Sequence[Term]) -> Screen:
+        return Screen(design, terms, response.fit(design.columns(terms), design.ridge(terms)))
+
+    screen = screened(design.carried(design.compulsory))
+    for _ in range(rounds):
+        terms = list(dict.fromkeys([*screen.terms, *screen.promising(1.0), *screen.refinements(0.8)]))
+        if len(terms) == len(screen.terms):
+            break
+        lines = _lines(design, terms, screen.fit)
+        slopes = _choose(design, terms, screen.fit, (lines @ lines.T)[None], len(screen.terms))[0]
+        chosen = [terms[i] for i in np.argsort(-np.abs(slopes), kind="stable") if slopes[i]]
+        if set(chosen) == set(screen.terms):
+            break
+        screen = screened(chosen)
+    return Pilot(screen)
+
+
+def _lines(design: Design, terms: Sequence[Term], fit: Fit) -> Floats:
+    """The constant, the terms and the working response, weighted so that their products are a Gram matrix."""
+    working = fit.fitted - fit.fitted.mean() + fit.residuals
+    return np.vstack([np.ones(design.rows), design.columns(terms), working]) * np.sqrt(fit.weights)
+
+
+def _choose(
+    design: Design,
+    terms: Sequence[Term],
+    fit: Fit,
+    grams: Floats,
+    start: int,
+    inflation: Floats | None = None,
+) -> Floats:
+    centred = grams[:, 1:, 1:] - grams[:, 1:, :1] * grams[:, :1, 1:] / grams[:, :1, :1]
+    if fit.dispersion is not None:
+        centred += np.diag([*design.ridge(terms), 0.0])
+    return Stepwise(centred, design.rows, fit.dispersion, design.prices(terms, inflation)).run(start)
+
+
+def _inflation(blocks: Floats, chosen: int, dispersion: float | None, rows: int) -> Floats:
+    """How much more each term's score varies between blocks than independent, even noise would make it."""
+    gram, base = blocks.sum(0), slice(chosen + 1)
+    inverse = np.linalg.pinv(gram[base, base], hermitian=True, rcond=1e-13)
+    # Each row of `own` makes a term, and last the response, orthogonal to the other chosen terms.
+    own = np.eye(len(gram))
+    own[:, base] -= gram[:, base] @ inverse
+    own[base, base] = inverse
+    scores = (blocks @ own[-1]) @ own[1:-1].T
+    variances = np.einsum("ij,jk,ik->i", own, gram, own)
+    noise = dispersion or max(variances[-1], 1e-8 * gram[-1, -1]) / rows
+    ratio = np.square(scores - scores.mean(0)).sum(0) / np.maximum(noise * variances[1:-1], 1e-300)
+    return np.asarray(np.maximum(0.85 * ratio, 1.0))

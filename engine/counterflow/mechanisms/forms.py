@@ -1,0 +1,177 @@
+"""Fitting each form of mechanism, and scoring it by its likelihood so that forms compare."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from counterflow.mechanisms.contract import Mechanism
+from counterflow.mechanisms.design import Design, parents
+from counterflow.mechanisms.discrete import Choice, Repeats, Threshold
+from counterflow.mechanisms.fitting import Pilot, pilot
+from counterflow.mechanisms.numbers import RANKS, Domain, Link, Number
+from counterflow.mechanisms.responses import Continuous, Hurdles, log_density, logistic
+from counterflow.mechanisms.streams import generator
+from counterflow.mechanisms.terms import Regression
+from counterflow.question.values import Bools, Floats
+
+_MOST_REPEATS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A mechanism fitted to the data as it is, which `build` fits again for the given members."""
+
+    parents: frozenset[str]
+    blocks: Floats  # the log-likelihood of each
+    price: float
+    pilots: Sequence[Pilot]
+    build: Callable[[Bools], Mechanism]
+
+    @property
+    def score(self) -> float:
+        return float(self.blocks.sum()) - self.price
+
+    def contenders(self) -> list[str]:
+        """The parents, then the features that came close."""
+        return parents(term for each in self.pilots for term in each.contenders)
+
+
+@dataclass(frozen=True, eq=False)
+class Forms:
+    """The forms of the feature `name`, which has `values` on the design's rows."""
+
+    design: Design
+    values: Floats
+    name: str
+    rounds: int
+
+    def narrowed(self, names: Collection[str]) -> "Forms":
+        return replace(self, design=self.design.narrowed(names))
+
+    @property
+    def skewed(self) -> bool:
+        """Whether the values are more symmetric on a log scale."""
+        return _skew(np.log(self.values + self._pad)) < _skew(self.values)
+
+    def constant(self) -> Draft:
+        members = len(self.design.sample.weights)
+        value = self.values[0] if len(self.values) else np.nan
+        mean = Regression((), np.zeros((0, members)), np.full(members, value))
+        number = Number(mean, "additive", 0.0, np.zeros(len(RANKS)), Domain(0.0, min(value, 0.0)))
+        return self._draft([], np.zeros(len(self.values)), lambda _: number)
+
+    def additive(self) -> Draft:
+        return self._number("additive", 0.0, Continuous(self.values), lambda _: 0.0)
+
+    def log(self) -> Draft:
+        pad = self._pad
+        response = Continuous(np.log(self.values + pad))
+        return self._number("log", pad, response, lambda _: np.log(np.maximum(self._spread + pad, 1e-300)))
+
+    def proportional(self) -> Draft:
+        floor = max(float(np.quantile(self.values, 0.02)) / 2, self._pad)
+        response = Continuous(self.values, floor)
+        return self._number("proportional", floor, response, lambda mean: np.log(np.maximum(mean, floor)))
+
+    def threshold(self) -> Draft:
+        levels, level = np.unique(self.values, return_inverse=True)
+        passed = level > np.arange(len(levels) - 1)[:, None]
+        found = pilot(self.design, Hurdles(passed, np.ones_like(passed)), self.rounds)
+        offsets = np.minimum.accumulate(found.fit.offsets)
+        edges = np.concatenate([[np.inf], offsets, [-np.inf]])
+        chance = logistic(found.fit.fitted + edges[level]) - logistic(found.fit.fitted + edges[level + 1])
+        return self._draft(
+            [found],
+            np.log(np.maximum(chance, 1e-12) / self._width),
+            lambda members: Threshold(found.resampled(members), offsets, levels),
+            len(offsets) - 1,
+        )
+
+    def repeats(self) -> Draft:
+        least = float(self.values.min())
+        turns = np.arange(min(int(self.values.max() - least), _MOST_REPEATS))[:, None]
+        passed, tried = self.values - least > turns, self.values - least >= turns
+        more, rows = passed[0], self.design.mask.copy()
+        rows[rows] = more
+        once, again = Hurdles(passed[:1], tried[:1]), Hurdles(passed[1:, more], tried[1:, more])
+        first = pilot(self.design, once, self.rounds)
+        further = pilot(Design(self.design.sample, rows, self.design.candidates, ()), again, self.rounds)
+        likelihood = once.log_likelihood(first.fit)
+        likelihood[more] += again.log_likelihood(further.fit)
+        offsets = np.concatenate([first.fit.offsets, further.fit.offsets])
+        return self._draft(
+            [first, further],
+            likelihood - np.log(self._width),
+            lambda members: Repeats(least, first.resampled(members), further.resampled(members), offsets),
+        )
+
+    def choice(self, most_levels: int) -> Draft:
+        codes, counts = np.unique(self.values, return_counts=True)
+        levels = codes[np.argsort(-counts, kind="stable")[: most_levels + (len(codes) == most_levels + 1)]]
+        others = ~np.isin(self.values, levels)
+        rare = np.quantile(self.values[others], RANKS[::4], method="lower") if others.any() else np.zeros(0)
+        sides = np.array([*(self.values == level for level in levels), *([others] if len(rare) else [])])
+        everyone = np.ones((1, len(self.values)), dtype=bool)
+        pilots = [pilot(self.design, Hurdles(side[None], everyone), self.rounds) for side in sides]
+        rates = np.array([logistic(found.fit.fitted + found.fit.offsets) for found in pilots])
+
+        def build(members: Bools) -> Choice:
+            scores = [(found.resampled(members), found.fit.offsets) for found in pilots]
+            return Choice(tuple(replace(s, intercepts=s.intercepts + o) for s, o in scores), levels, rare)
+
+        return self._draft(pilots, np.log((rates * sides).sum(0) / rates.sum(0)), build)
+
+    def _number(
+        self, link: Link, pad: float, response: Continuous, stretch: Callable[[Floats], Floats | float]
+    ) -> Draft:
+        """`stretch` is the log of how much the link widens the noise, given the mean."""
+        found = pilot(self.design, response, self.rounds)
+        mean = found.fit.fitted
+
+        def build(members: Bools) -> Number:
+            quantiles = np.quantile(Number.residual(link, pad, self.values, mean), RANKS, method="hazen")
+            return Number(found.resampled(members), link, pad, quantiles, self._domain)
+
+        likelihood = log_density(Number.residual(link, pad, self._spread, mean)) - stretch(mean)
+        return self._draft([found], likelihood, build, _SURCHARGE[link])
+
+    def _draft(
+        self, pilots: list[Pilot], likelihood: Floats, build: Callable[[Bools], Mechanism], extra: float = 0
+    ) -> Draft:
+        blocks = np.bincount(self.design.blocks, likelihood, self.design.sample.weights.shape[1])
+        names = frozenset(name for found in pilots for name in found.parents)
+        return Draft(names, blocks.astype(np.float64), sum(p.price for p in pilots) + extra, pilots, build)
+
+    @cached_property
+    def _domain(self) -> Domain:
+        return Domain.of(self.values)
+
+    @cached_property
+    def _width(self) -> float:
+        return max(self._domain.step, 1e-5 * float(self.values.std()))
+
+    @cached_property
+    def _spread(self) -> Floats:
+        """The values, spread over their rounding step so that they have a density."""
+        jitter = generator(self.design.sample.seed, "spread", self.name).uniform(-0.5, 0.5, len(self.values))
+        spread = self.values + self._width * jitter
+        return np.maximum(spread, self.values / 2) if self.values.min() > 0 else spread
+
+    @cached_property
+    def _pad(self) -> float:
+        """Added before a log, where some values are next to nothing: seconds must not weigh as much as weeks."""
+        mean = float(self.values.mean())
+        if self.values.min() > 0 and np.quantile(self.values, 0.1) >= 0.005 * mean:
+            return 0.0
+        return max(0.05 * mean, self._width)
+
+
+_SURCHARGE = {"additive": 0.0, "log": 1.0, "proportional": 2.0}
+
+
+def _skew(values: Floats) -> float:
+    centred = values - values.mean()
+    squares = np.square(centred)
+    return float(abs(squares @ centred / len(values)) / (squares.mean() ** 1.5 + 1e-300))

@@ -1,0 +1,112 @@
+"""Choosing a feature's mechanism: its parents among the candidates, and the simplest form that fits."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from counterflow.features.table import Cell
+from counterflow.mechanisms.composite import Gated, Mixture, Summed, Total
+from counterflow.mechanisms.contract import Mechanism
+from counterflow.mechanisms.design import Design
+from counterflow.mechanisms.forms import Draft, Forms
+from counterflow.mechanisms.sample import Sample
+from counterflow.question.values import Bools, Floats, Kind, Scale
+
+_FEW_VALUES = 12
+_LEVELS, _TARGET_LEVELS = 5, 30
+
+
+def draft(
+    sample: Sample, name: str, candidates: Sequence[str], required: Collection[str] = (), rough: bool = False
+) -> Draft:
+    """A `rough` draft keeps every row, so that its score compares with that of other candidates."""
+    column = sample.table[name]
+    feature, values, rows = column.feature, column.values, column.observed
+    wrap: Callable[[Mechanism], Mechanism] | None = None
+    structural: Collection[str] = ()
+    if name == sample.table.target and (parts := _parts(sample, candidates, values)):
+        values = values - sum(np.fmax(sample.table[part].values, 0) for part in parts)
+        values = np.round(values, 5)
+        wrap, structural = lambda rest: Summed(parts, rest), parts
+    elif (gate := feature.gate) in candidates:
+        count = sample.table[gate].values
+        rows, structural = rows & (count > 0), [gate]
+        values = values / np.maximum(count, 1) if feature.total else values
+        wrap = lambda inner: (Total if feature.total else Gated)(gate, inner)  # noqa: E731
+    scale = feature.scale
+    if feature.total and scale.kind is Kind.COUNT and wrap:
+        scale = Scale(Kind.NUMBER)
+    required = [parent for parent in required if parent not in structural]
+    while True:
+        forms = Forms(Design(sample, rows, candidates, required), values[rows], name, 3 if rough else 7)
+        found = _climb(forms, scale, _TARGET_LEVELS if name == sample.table.target else _LEVELS)
+        # Where a parent is unrecorded, its own causes would stand in for it and pass for direct ones.
+        recorded = rows & np.all([sample.table[p].cells != Cell.UNRECORDED for p in found.parents], axis=0)
+        if rough or not max(40, rows.sum() / 8) <= recorded.sum() < rows.sum():
+            break
+        rows = recorded
+    if wrap is None:
+        return found
+    return replace(found, parents=found.parents | {*structural}, build=lambda m: wrap(found.build(m)))
+
+
+def mixed(
+    builders: Sequence[Callable[[Bools], Mechanism]], chosen: Sequence[int], members: Bools
+) -> Mechanism:
+    """Each of `members` gets the mechanism of the builder that it has chosen."""
+    choice = np.array(chosen)
+    used = list(dict.fromkeys(choice[members].tolist()))
+    variants = tuple(builders[i](members & (choice == i)) for i in used)
+    if len(variants) == 1:
+        return variants[0]
+    return Mixture(variants, np.array([used.index(i) if i in used else 0 for i in chosen]))
+
+
+def _parts(sample: Sample, candidates: Sequence[str], whole: Floats) -> tuple[str, ...]:
+    """The stretches of the target's time that fit into it side by side."""
+    parts, rest = list[str](), whole
+    stretches = {
+        name: np.fmax(sample.table[name].values, 0) for name in candidates if sample.table[name].feature.part
+    }
+    for name in sorted(stretches, key=lambda name: -stretches[name].sum()):
+        if np.maximum(stretches[name] - rest, 0).sum() <= 0.1 * stretches[name].sum():
+            parts.append(name)
+            rest = np.maximum(rest - stretches[name], 0)
+    return tuple(parts)
+
+
+def _climb(forms: Forms, scale: Scale, most_levels: int) -> Draft:
+    levels = np.unique(forms.values)
+    if len(levels) < 2:
+        return forms.constant()
+    if scale.kind is Kind.CATEGORY and len(levels) > 2:
+        return forms.choice(most_levels)
+    if len(levels) == 2 or not scale.numeric:
+        return forms.threshold()
+    rungs: list[Callable[[Forms], Draft]] = [Forms.additive]
+    if scale.kind is Kind.COUNT and np.quantile(forms.values, 0.9) - levels[0] <= _FEW_VALUES:
+        rungs.insert(0, Forms.repeats)
+    elif levels[0] >= 0 and scale.kind is not Kind.DATE:
+        rungs.insert(0 if forms.skewed else 1, Forms.log)
+    if scale.kind is not Kind.COUNT and len(levels) <= _FEW_VALUES:
+        rungs.append(Forms.threshold)
+    return _best(forms, rungs)
+
+
+def _best(forms: Forms, rungs: list[Callable[[Forms], Draft]]) -> Draft:
+    """The first form finds the likely parents, and the others compete on those."""
+    first = rungs[0](forms)
+    if not first.parents:
+        return first
+    narrow = forms.narrowed(first.contenders())
+    drafts = {rungs[0]: first} | {rung: rung(narrow) for rung in rungs[1:]}
+    leader = max(drafts, key=lambda rung: drafts[rung].score)
+    if drafts[leader].score > first.score + 20:
+        drafts[leader] = max(drafts[leader], leader(forms), key=lambda found: found.score)
+    if Forms.log in drafts and drafts[Forms.log].score > drafts[Forms.additive].score - 10:
+        drafts[Forms.proportional] = forms.narrowed(drafts[leader].contenders()).proportional()
+    rivals = list(drafts.values())
+    weights = forms.design.sample.weights
+    chosen = np.argmax([weights @ found.blocks - found.price for found in rivals], axis=0).tolist()
+    return replace(rivals[chosen[0]], build=lambda members: mixed([r.build for r in rivals], chosen, members))

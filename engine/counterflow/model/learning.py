@@ -1,0 +1,51 @@
+"""From a table to a model: choose the orders, then each feature's mechanism in every member."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from counterflow import progress
+from counterflow.causal.ordering import ORDERS, search_orders
+from counterflow.causal.rules import Rules
+from counterflow.errors import InputError
+from counterflow.mechanisms.contract import Mechanism
+from counterflow.mechanisms.equations import Equation
+from counterflow.mechanisms.given import Given
+from counterflow.mechanisms.ladder import draft, mixed
+from counterflow.mechanisms.sample import Sample
+from counterflow.model.causal_model import CausalModel
+from counterflow.question.values import Bools
+
+MEMBERS = 48
+
+
+def learn(
+    rules: Rules, equations: Mapping[str, Equation], seed: int, ties: Sequence[Sequence[str]] = ()
+) -> CausalModel:
+    """Features with an equation keep it. If all have one, the ensemble has one member."""
+    table = rules.table
+    members = 1 if table.columns.keys() <= equations.keys() else MEMBERS
+    sample = Sample(table, seed, members)
+    if not len(sample):
+        raise InputError(
+            f"No finished case has a value for '{table.target}', so there is nothing to learn from. "
+            "Check the target, --where and --end-activity."
+        )
+    found = search_orders(rules, seed, ties)
+
+    def fitted(name: str, candidates: Sequence[str], chosen: Bools) -> Mechanism:
+        return draft(sample, name, candidates, rules.required(name)).build(chosen)
+
+    mechanisms: dict[str, Mechanism] = {}
+    for done, name in enumerate(found.orders[0]):
+        progress.report("Learning the model", done, len(table.columns))
+        if name in equations:
+            mechanisms[name] = Given.of(equations[name], sample.table)
+            continue
+        offers = [candidates[name] for candidates in found.candidates]
+        builders = [partial(fitted, name, candidates) for candidates in offers]
+        chosen = [offers.index(offers[member % ORDERS]) for member in range(members)]
+        mechanisms[name] = mixed(builders, chosen, np.ones(members, dtype=bool))
+    scales = {name: table[name].feature.scale for name in mechanisms}
+    return CausalModel(table.target, scales, mechanisms, members, len(sample), seed)

@@ -1,0 +1,103 @@
+"""The features and levers of a study that names none. The goal plays no part in choosing them."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from counterflow import progress
+from counterflow.features.table import Column, Role, SituationTable
+from counterflow.features.tiers import tiers
+from counterflow.mechanisms.ladder import draft
+from counterflow.mechanisms.sample import Sample
+from counterflow.question.values import Kind
+
+WORKABLE = 32
+WORKABLE_TABLE = 100  # the columns of a ready-made table are someone's choice already
+_ROWS = 2500
+_MOST_PARTS = 10
+
+
+def unusable(table: SituationTable) -> dict[str, str]:
+    """Features that cannot be causes worth learning, each with the reason as a clause."""
+    reasons = {name: _unusable(column) for name, column in table.columns.items() if name != table.target}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _unusable(column: Column) -> str | None:
+    feature, values = column.feature, column.values[column.observed]
+    if not len(values):
+        return "it has no values"
+    if values.min() == values.max():
+        return "it never varies"
+    if feature.symptom:
+        return "passing time triggers its activity, so it follows from a long case and does not cause one"
+    if feature.scale.kind is Kind.DATE:
+        return "it is a date; a measure such as between() makes a feature of it"
+    if feature.scale.kind is Kind.CATEGORY:
+        counts = np.bincount(values.astype(np.int64))
+        if np.count_nonzero(counts) > 20 and counts[counts >= 8].sum() < 0.3 * len(values):
+            return "few of its values recur, as with an id or free text"
+    elif feature.scale.kind is Kind.NUMBER and 50 < len(values) == np.ptp(values) + 1 == len(
+        np.unique(values)
+    ):
+        return "it numbers the rows"
+    return None
+
+
+def ending_markers(table: SituationTable) -> list[str]:
+    """A few counts that tell the endings apart: an explanation must leave their activities done, or not."""
+    ended = table.endings >= 0
+    patterns: dict[bytes, tuple[float, str]] = {}
+    for name, column in table.columns.items():
+        if column.feature.ending and column.feature.role is Role.OCCURRENCE and name != table.target:
+            done = column.values[ended] > 0
+            if done.any() and not done.all():
+                patterns.setdefault((done ^ done[0]).tobytes(), (-float(done.var()), name))
+    return [name for _, name in sorted(patterns.values())[:4]]
+
+
+def trimmed(table: SituationTable, kept: Collection[str], seed: int, workable: int) -> list[str]:
+    """The `kept` features, then what drives the target and them, then what drives those, while there is room."""
+    names = [name for name in table.columns if name != table.target]
+    if len(names) <= workable:
+        return names
+    sample = Sample(table, seed, most_rows=_ROWS)
+    parts = {
+        name: float(np.abs(np.diff(np.fmax(sample.table[name].values, 0))).sum())
+        for name in names
+        if table[name].feature.part
+    }
+    large = [
+        name
+        for name in sorted(parts, key=lambda name: -parts[name])
+        if parts[name] > 0.01 * sum(parts.values())
+    ]
+    minor = parts.keys() - {*large[:_MOST_PARTS], *kept}
+    layers = [[name for name in tier if name not in minor] for tier in tiers(sample.table)]
+    rank = {name: i for i, tier in enumerate(layers) for name in tier}
+    chosen, near = dict.fromkeys([table.target, *kept]), dict[str, None]()
+    room, done = workable + len(kept) // 2, 0
+    while done < len(chosen) and (done <= len(kept) or len(chosen) <= room):
+        progress.report("Choosing features", len(chosen), room + 1)
+        name = list(chosen)[done]
+        found = draft(sample, name, [n for n in rank if rank[n] <= rank[name] and n != name], rough=True)
+        strongest = found.contenders()
+        drivers = [*(n for n in large if n in found.parents), *(n for n in strongest if n in found.parents)]
+        gated = [n for n in found.parents if n == table[name].feature.gate]
+        chosen |= dict.fromkeys([*gated, *drivers[: None if done <= len(kept) else 4]])
+        near |= dict.fromkeys(strongest)
+        done += 1
+    chosen |= dict.fromkeys([name for name in near if name not in chosen][: max(room + 1 - len(chosen), 0)])
+    gates = {table[name].feature.gate for name in chosen}
+    return [name for name in names if name in chosen or name in gates]
+
+
+def default_levers(table: SituationTable, copies: Collection[str]) -> list[str]:
+    """What the organisation sets during a case, unless it only repeats something set before."""
+    return [
+        name
+        for name, column in table.columns.items()
+        if (feature := column.feature).role in (Role.SETTING, Role.OWNER, Role.OCCURRENCE)
+        and not (feature.part or feature.symptom or feature.ending)
+        and name not in (table.target, *copies)
+    ]
