@@ -40,7 +40,7 @@ def _key(log: EventLog, table: pd.DataFrame) -> tuple[str, pd.Index]:
     ids = pd.Index(log.case_ids, dtype="str")
     # Numbers can match ids by chance, so a column of them counts only as the first.
     texts = [name for name in table.columns if not pd.api.types.is_numeric_dtype(table[name])]
-    options = [(name, ids) for name in (*texts, *table.columns[:1])]
+    options: list[tuple[str, pd.Index]] = [(name, ids) for name in (*texts, *table.columns[:1])]
     options += [
         (name, _text(log.case_attributes[name])) for name in table.columns if name in log.case_attributes
     ]

@@ -102,7 +102,7 @@ class ReadyTable:
 
     def _numbers(self, cases: pd.Series) -> Ints:
         if self._situation is None:
-            return cases.groupby(cases).cumcount().to_numpy(dtype=np.int64) + 1
+            return np.asarray(cases.groupby(cases).cumcount() + 1, dtype=np.int64)
         numbers = pd.to_numeric(self._frame[self._situation].astype(object), errors="coerce")
         if not (numbers % 1 == 0).all():
             raise InputError(

@@ -60,7 +60,7 @@ def following(situations: Situations, step: str) -> Measured:
     running = process.running[situations.case]
     inside = situations.ahead | (hits.last_row + 1 < situations.stop) | (hits.last_row + 1 == situations.own)
     # That nothing follows is known only where cases are seen to their end.
-    ended = ~running & (situations.ahead or situations.whole.all())
+    ended = ~running & (situations.ahead or (situations.whole & (situations.own < 0)).all())
     known = (hits.count > 0) & np.where(more[hits.last], inside, ended)
     values = np.where(known, codes[hits.last], np.nan)
     moments = situations.moment(process.done[hits.last_row + more[hits.last]], Phase.AFTER)

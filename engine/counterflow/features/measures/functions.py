@@ -36,14 +36,11 @@ class Situation:
     def events(self) -> pd.DataFrame:
         """A row per activity instance: `concept:name`, `start_timestamp`, `time:timestamp`, attributes."""
         log, rows = self._situations.process.log, self._situations.rows(self._index)
-        standard = {
-            ACTIVITY: [log.activities[code] for code in log.activity[rows]],
-            "start_timestamp": pd.to_datetime(log.start[rows], unit="us", utc=True),
-            "time:timestamp": pd.to_datetime(log.end[rows], unit="us", utc=True),
-        }
-        return pd.DataFrame(standard).join(
-            log.attributes.take(rows).reset_index(drop=True), rsuffix=" (attribute)"
-        )
+        events = log.attributes.take(rows).reset_index(drop=True)
+        events[ACTIVITY] = [log.activities[code] for code in log.activity[rows]]
+        events["start_timestamp"] = pd.to_datetime(log.start[rows], unit="us", utc=True)
+        events["time:timestamp"] = pd.to_datetime(log.end[rows], unit="us", utc=True)
+        return events
 
 
 def apply(situations: Situations, name: str) -> Measured:

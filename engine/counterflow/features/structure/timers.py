@@ -106,6 +106,8 @@ def _cut_at(low: float, high: float, spared: Floats, lost: Floats) -> bool:
     near = np.sum((won > (1 - _NEAR) * low) & (won <= high))
     if len(won) < len(spared) / 2 or near < max(3, 0.01 * len(won)) or np.mean(lost < 0.98 * low) > 0.1:
         return False
+    if np.ptp(np.quantile(won, (0.05, 0.95))) < max(2 * (high - low), 0.15 * low):
+        return False  # the whole process runs like clockwork
     overdue = np.sum(won > 1.02 * high) / near
     if np.isinf(lost).mean() > 0.9:  # the timer ends the wait for good
         return bool(overdue <= 0.3)
