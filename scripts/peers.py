@@ -54,6 +54,7 @@ def dice_explainer(simulation, table):
                     desired_class=1,
                     features_to_vary=list(simulation.actionable),
                     random_seed=0,
+                    posthoc_sparsity_algorithm="binary",  # its default takes minutes over a wide range
                 )
             except UserConfigValidationException:  # how it says that it found none
                 return inputs.iloc[:0]
