@@ -13,6 +13,7 @@ from counterflow.features.tiers import tiers
 from counterflow.files import read_text
 from counterflow.mechanisms.equations import Equation, parse_equations
 from counterflow.question.settings import Settings
+from counterflow.screening.defaults import survivals
 from counterflow.screening.redundancy import copies
 
 
@@ -55,7 +56,15 @@ class Assumptions:
             for copy, original in copies(table, order, preferred).items()
             if copy not in stated | self.equations.keys() and self.knowledge.allows(original, copy)
         }
-        return Rules(table, order, self.knowledge, self.equations.keys(), repeats, self.graph)
+        forbidden = self.knowledge.forbidden | (survivals(table) - self.knowledge.required)
+        return Rules(
+            table,
+            order,
+            replace(self.knowledge, forbidden=forbidden),
+            self.equations.keys(),
+            repeats,
+            self.graph,
+        )
 
 
 def assumptions(settings: Settings, resolve: Callable[[str], str]) -> Assumptions:

@@ -6,7 +6,7 @@ import numpy as np
 
 from counterflow.explain.question import Question
 from counterflow.explain.results import Attribution
-from counterflow.explain.trial import ranked
+from counterflow.explain.trial import middle
 from counterflow.features.table import Cell, SituationTable
 from counterflow.question.values import Floats
 
@@ -23,7 +23,7 @@ def attributions(question: Question, table: SituationTable) -> list[Attribution]
 
     def expected(known: int) -> Floats:
         drawn = twins.replay({name: facts[name] for name in causes[:known]}, [table.target])[table.target][0]
-        return ranked(drawn, [0.5])[0] if target.feature.scale.numeric else goal.met(drawn).mean(axis=(0, 1))
+        return middle(drawn, True) if target.feature.scale.numeric else goal.met(drawn).mean(axis=(0, 1))
 
     levels = np.array([expected(known) for known in range(len(causes) + 1)])
     shares = np.diff(levels, axis=0)

@@ -38,12 +38,12 @@ class Lever:
         if not self.step:
             return self.grid[np.searchsorted((self.grid[1:] + self.grid[:-1]) / 2, values)]
         steps = np.rint((np.clip(values, self.grid[0], self.grid[-1]) - self.grid[0]) / self.step)
-        return np.round(self.grid[0] + steps * self.step, 9)
+        return np.asarray(np.round(self.grid[0] + steps * self.step, 9))
 
     def distance(self, values: Floats, current: Floats) -> Floats:
         """0 where there is no change."""
         gap = np.nan_to_num(np.abs(values - current))
-        return self.weight * (gap if self.ordered else np.sign(gap))
+        return np.asarray(self.weight * (gap if self.ordered else np.sign(gap)))
 
 
 def lever(column: Column, limit: Limit, distance: Literal["range", "mad"]) -> Lever:

@@ -43,7 +43,12 @@ class Precedents:
         result = np.ones((len(lever.grid), len(situations)), dtype=bool)
         column, role = self.table[lever.name], lever.feature.role
         if lever.feature.scale.numeric and role is not Role.OCCURRENCE:
-            return result
+            # An outcome that is no number shows too little of a curve's shape to carry it beyond the cases.
+            return (
+                result
+                if self.table[self.table.target].feature.scale.numeric
+                else self._usual(lever, situations)
+            )
         had = column.values == lever.grid[:, None]
         result &= _seen_with(
             had, column.observed, self.table.endings, situations.endings, role is Role.OCCURRENCE
@@ -59,6 +64,18 @@ class Precedents:
                     done = np.where(situations[name].observed, situations[name].values > 0, -1)
                     result &= _seen_with(alike, column.observed, self.table[name].values > 0, done, True)
         return result
+
+    def _usual(self, lever: Lever, situations: SituationTable) -> Bools:
+        """Which values lie within those of cases in like circumstances."""
+        near = np.ones((len(situations), len(self.table)), dtype=bool)
+        for name in self._companions[lever.name]:
+            if self.table[name].feature.role is Role.CIRCUMSTANCE:
+                near &= self._near(name, situations[name].values)
+        values = np.where(near, self.table[lever.name].values, np.nan)
+        return ~(
+            (lever.grid[:, None] < np.fmin.reduce(values, 1))
+            | (lever.grid[:, None] > np.fmax.reduce(values, 1))
+        )
 
     def _near(self, name: str, values: Floats) -> Bools:
         column = self.table[name]

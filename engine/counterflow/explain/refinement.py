@@ -77,7 +77,8 @@ def _tighten(trial: Trial, plans: Plans, at: Ints, index: Ints, needed: Floats) 
         going = ~np.isnan(probes).all(0)
         if not going.any():
             return
-        at, index, needed, near, far, probes = (a[..., going] for a in (at, index, needed, near, far, probes))
+        at, index, needed = at[going], index[going], needed[going]
+        near, far, probes = near[going], far[going], probes[:, going]
         _try(trial, plans, at, index, np.where(np.isnan(probes), far, probes), needed)
         failed = np.where((probes - near) * (plans.values[index, at] - probes) > 0, probes, near)
         near = failed[np.abs(failed - near).argmax(0), np.arange(len(at))]

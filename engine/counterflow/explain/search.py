@@ -60,9 +60,11 @@ def first_of(groups: Ints, count: int, *keys: Floats | Ints) -> Ints:
 
 
 def _worthwhile(trial: Trial, plans: Plans) -> Bools:
-    return plans.chance >= np.minimum(
-        trial.nothing.chance[plans.situation] + _WORTHWHILE, trial.question.confidence
-    )
+    """Better than doing nothing, and not just a new throw of the dice."""
+    nothing = trial.nothing[plans.situation]
+    added = plans.chance - nothing.chance
+    better = (added >= _WORTHWHILE) & (plans.progress - nothing.progress >= added / 4)
+    return better | (plans.chance >= trial.question.confidence)
 
 
 def _singles(trial: Trial) -> tuple[Plans, Plans, Floats]:
@@ -120,7 +122,7 @@ def _extended(trial: Trial, bases: Plans, added: Ints, shortlist: Floats, size: 
     values[added, :, each] = shortlist[added, :, bases.situation]
     if size <= _WIDE:
         joint = np.full((len(trial.levers), _JOINT, len(bases)), np.nan)
-        for index in np.flatnonzero(used.any(1)):
+        for index in np.flatnonzero(used.any(1)).tolist():
             lever = trial.levers[index]
             drawn = generator(trial.question.seed, "candidates", lever.name).choice(lever.grid, (_JOINT, 1))
             usable = trial.permits(index, drawn, bases.situation)
@@ -149,7 +151,7 @@ def _explored(trial: Trial, situations: Ints, values: Floats, valid: Bools) -> t
     nearest = picked(np.where(distance == distance.min(0), merits, -np.inf).argmax(0))
     best = polished(trial, picked(merits.argmax(0)))
     newly = best[(best.chance >= trial.question.confidence) & ~enough.any(0)]
-    return best, Plans.joined([nearest[enough.any(0)], newly]), merits
+    return best, Plans.joined([nearest[np.flatnonzero(enough.any(0))], newly]), merits
 
 
 def _selected(trial: Trial, plans: Plans) -> Plans:

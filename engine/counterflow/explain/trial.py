@@ -1,5 +1,6 @@
 """Trying plans on a batch of situations: what each lever may become there, and what comes of it."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -102,7 +103,7 @@ class Trial:
         return np.asarray(sum(dragged, used.sum(0)))
 
     def changes(self, values: Floats) -> dict[str, Floats]:
-        used = ~np.isnan(values).all(axis=(1, 2))
+        used = np.logical_not(np.isnan(values).all(axis=(1, 2))).tolist()
         return {lever.name: values[i] for i, lever in enumerate(self.levers) if used[i]}
 
     def scorer(self, situations: Ints) -> Scorer:
@@ -150,9 +151,7 @@ class Trial:
     def _open(self) -> list[Bools | None]:
         question = self.question
         return [
-            question.precedents.open_to(lever, self.table)
-            if lever.name in question.assumed and not lever.step
-            else None
+            question.precedents.open_to(lever, self.table) if lever.name in question.assumed else None
             for lever in self.levers
         ]
 
@@ -160,7 +159,7 @@ class Trial:
 def ranked(draws: Floats, shares: Sequence[float]) -> Floats:
     """Quantiles of (repeats, members, situations) that are among the draws, however often those repeat."""
     ordered = np.sort(draws.reshape(-1, draws.shape[-1]), axis=0)
-    return ordered[np.ceil(np.array(shares) * len(ordered) - 1e-9).astype(int) - 1]
+    return ordered[[math.ceil(share * len(ordered) - 1e-9) - 1 for share in shares]]
 
 
 def middle(draws: Floats, ordered: bool) -> Floats:

@@ -15,7 +15,7 @@ from counterflow.mechanisms.stepwise import Prices
 from counterflow.mechanisms.terms import Factor, Term, term_at
 from counterflow.question.values import Bools, Floats, Ints
 
-_PLAIN = 3.0  # the price of a line or a level, once its feature is a parent
+PLAIN = 3.0  # the price of a line or a level, once its feature is a parent
 
 
 class Design:
@@ -27,7 +27,7 @@ class Design:
         self.sample, self.mask, self.candidates, self.required = sample, rows, candidates, required
         self.rows = int(rows.sum())
         self._rows = slice(None) if rows.all() else np.flatnonzero(rows)
-        self.blocks = sample.blocks[self._rows]
+        self.blocks, self.clusters = sample.blocks[self._rows], sample.cluster[self._rows]
         self._values = {name: sample.table[name].values[self._rows] for name in candidates}
         self._columns: dict[Term, tuple[Floats, float, float]] = {}
         self.factors = [factor for name in candidates for factor in sample.shapes(name).factors]
@@ -71,7 +71,7 @@ class Design:
         evidence = math.log(self.rows + 1)
         searched = sum(f.shape == "step" and f not in self.sample.shapes(f.feature).factors for f in term)
         curved = sum(f.shape != "line" and not f.indicator for f in term)
-        return _PLAIN + evidence * (curved / 2 + searched + len(term) - 1) + 3 * searched
+        return PLAIN + evidence * (curved / 2 + searched + len(term) - 1) + 3 * searched
 
     def parent_price(self, name: str) -> float:
         """More candidates, or more levels, give chance more ways to look like a cause."""
@@ -79,7 +79,7 @@ class Design:
         rivals = max(len(self.sample.table.columns) - 1, 2)
         return math.log(self.rows + 1) / 2 + 2 * math.log(rivals) + (levels - 1) / 2 + math.log(levels)
 
-    def prices(self, terms: Sequence[Term], inflation: Floats | None = None) -> Prices:
+    def prices(self, terms: Sequence[Term], inflation: Floats) -> Prices:
         names = parents(terms)
         # Of two features that fit equally well, the first is taken.
         order = [1e-3 * self.candidates.index(term[0].feature) for term in terms]
@@ -87,7 +87,7 @@ class Design:
             np.array([-np.inf if term in self.compulsory else self.price(term) for term in terms]) + order,
             np.array([self.parent_price(name) for name in names]),
             np.array([[name in parents([term]) for term in terms] for name in names], dtype=bool),
-            np.ones(len(terms)) if inflation is None else inflation,
+            inflation,
         )
 
     def carried(self, terms: Iterable[Term]) -> list[Term]:
@@ -186,6 +186,24 @@ class Screen:
             chosen += [indices[0] for indices in self._by_feature(likeness, np.array(near, int)).values()][:2]
         return self.design.carried((self.design.factors[i],) for i in chosen)
 
+    def inflation(self, terms: Sequence[Term]) -> Floats:
+        """How far each term's gain is overstated where the rows of a cluster share both it and their luck."""
+        starts = np.flatnonzero(np.diff(self.design.clusters, prepend=-1))
+        if len(starts) == self.design.rows:
+            return np.ones(len(terms))
+        root = np.sqrt(self.fit.weights)
+        residuals, columns = self.fit.residuals * root, self.design.columns(terms) * root
+        sizes, own = np.diff(starts, append=self.design.rows), residuals @ residuals + 1e-300
+        shared = (
+            (np.square(np.add.reduceat(residuals, starts)).sum() / own - 1)
+            * len(root)
+            / (sizes @ (sizes - 1))
+        )
+        together = np.square(np.add.reduceat(columns, starts, axis=1)).sum(1) / (
+            np.square(columns).sum(1) + 1e-300
+        )
+        return np.asarray(np.maximum(1 + np.clip(shared, 0, 1) * (together - 1), 1))
+
     def _by_feature(self, merit: Floats, indices: Ints) -> dict[str, list[int]]:
         """The factors of each feature, best first."""
         grouped: dict[str, list[int]] = {}
@@ -196,7 +214,7 @@ class Screen:
     def _moderated(self) -> list[Term]:
         products, norms = self._factor_products
         gains = np.square(products[:, len(self._basis) + 1 :]) / (norms[:, None] + 1e-30) / self._noise
-        gains[self.design.factor_prices > _PLAIN] = 0
+        gains[self.design.factor_prices > PLAIN] = 0
         best = np.argsort(-gains, axis=None)[:4]
         return [
             tuple(sorted((*self.terms[term], self.design.factors[factor])))

@@ -1,16 +1,19 @@
 """Fitting one regression: a pilot on all the rows finds the terms in question, and each member chooses anew."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from counterflow.mechanisms.design import Design, Screen, parents
+from counterflow.mechanisms.design import PLAIN, Design, Screen, parents
 from counterflow.mechanisms.responses import Fit, Response
 from counterflow.mechanisms.stepwise import Stepwise
 from counterflow.mechanisms.terms import Regression, Term
 from counterflow.question.values import Bools, Floats
+
+_UNSEEN = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,13 @@ class Pilot:
         design = self.screen.design
         return (sum(map(design.price, self.screen.terms)) + sum(map(design.parent_price, self.parents))) / 2
 
+    @property
+    def misfit(self) -> float:
+        """Where many curves were needed, about as many just fell short of their price. In spreads of the noise."""
+        design = self.screen.design
+        curves = sorted(price for price in map(design.price, self.screen.terms) if price > PLAIN)[1:]
+        return math.sqrt(_UNSEEN * sum(curves) / design.rows)
+
     @cached_property
     def contenders(self) -> list[Term]:
         """The chosen terms, then those that other data might have preferred."""
@@ -49,6 +59,7 @@ class Pilot:
         slopes = np.zeros((len(members), len(terms)))
         if terms:
             inflation = _inflation(blocks, len(self.screen.terms), self.fit.dispersion, design.rows)
+            inflation = np.maximum(inflation, self.screen.inflation(terms))
             slopes[members] = _choose(design, terms, self.fit, grams[members], len(terms), inflation)
         means = grams[:, 0] / grams[:, :1, 0]
         centres, deviations = design.standardisation(terms)
@@ -72,7 +83,8 @@ def pilot(design: Design, response: Response, rounds: int) -> Pilot:
         if len(terms) == len(screen.terms):
             break
         lines = _lines(design, terms, screen.fit)
-        slopes = _choose(design, terms, screen.fit, (lines @ lines.T)[None], len(screen.terms))[0]
+        gram = (lines @ lines.T)[None]
+        slopes = _choose(design, terms, screen.fit, gram, len(screen.terms), screen.inflation(terms))[0]
         chosen = [terms[i] for i in np.argsort(-np.abs(slopes), kind="stable") if slopes[i]]
         if set(chosen) == set(screen.terms):
             break
@@ -92,7 +104,7 @@ def _choose(
     fit: Fit,
     grams: Floats,
     start: int,
-    inflation: Floats | None = None,
+    inflation: Floats,
 ) -> Floats:
     centred = grams[:, 1:, 1:] - grams[:, 1:, :1] * grams[:, :1, 1:] / grams[:, :1, :1]
     if fit.dispersion is not None:

@@ -59,21 +59,17 @@ class Forms:
         members = len(self.design.sample.weights)
         value = self.values[0] if len(self.values) else np.nan
         mean = Regression((), np.zeros((0, members)), np.full(members, value))
-        number = Number(mean, "additive", 0.0, np.zeros(len(RANKS)), Domain(0.0, min(value, 0.0)))
+        number = Number(
+            mean, Link(False, 0.0), 0.0, 0.0, 0.0, np.zeros(len(RANKS)), Domain(0.0, min(value, 0.0))
+        )
         return self._draft([], np.zeros(len(self.values)), lambda _: number)
 
     def additive(self) -> Draft:
-        return self._number("additive", 0.0, Continuous(self.values), lambda _: 0.0)
+        floor = max(float(np.quantile(self.values, 0.02)) / 2, self._pad) if self.values.min() >= 0 else 0.0
+        return self._number(Link(False, floor))
 
     def log(self) -> Draft:
-        pad = self._pad
-        response = Continuous(np.log(self.values + pad))
-        return self._number("log", pad, response, lambda _: np.log(np.maximum(self._spread + pad, 1e-300)))
-
-    def proportional(self) -> Draft:
-        floor = max(float(np.quantile(self.values, 0.02)) / 2, self._pad)
-        response = Continuous(self.values, floor)
-        return self._number("proportional", floor, response, lambda mean: np.log(np.maximum(mean, floor)))
+        return self._number(Link(True, self._pad))
 
     def threshold(self) -> Draft:
         levels, level = np.unique(self.values, return_inverse=True)
@@ -123,19 +119,18 @@ class Forms:
 
         return self._draft(pilots, np.log((rates * sides).sum(0) / rates.sum(0)), build)
 
-    def _number(
-        self, link: Link, pad: float, response: Continuous, stretch: Callable[[Floats], Floats | float]
-    ) -> Draft:
-        """`stretch` is the log of how much the link widens the noise, given the mean."""
-        found = pilot(self.design, response, self.rounds)
-        mean = found.fit.fitted
+    def _number(self, link: Link) -> Draft:
+        found = pilot(self.design, Continuous(link.apply(self.values), link), self.rounds)
+        fit, spread = found.fit, link.spread(found.fit.fitted, found.fit.slope)
 
         def build(members: Bools) -> Number:
-            quantiles = np.quantile(Number.residual(link, pad, self.values, mean), RANKS, method="hazen")
-            return Number(found.resampled(members), link, pad, quantiles, self._domain)
+            quantiles = np.quantile((link.apply(self.values) - fit.fitted) / spread, RANKS, method="hazen")
+            mean = found.resampled(members)
+            return Number(mean, link, fit.slope, fit.mixed, found.misfit, quantiles, self._domain)
 
-        likelihood = log_density(Number.residual(link, pad, self._spread, mean)) - stretch(mean)
-        return self._draft([found], likelihood, build, _SURCHARGE[link])
+        linked = link.apply(self._spread)
+        likelihood = log_density((linked - fit.fitted) / spread) - np.log(spread) - link.power * linked
+        return self._draft([found], likelihood, build, link.power + 2 * bool(fit.slope))
 
     def _draft(
         self, pilots: list[Pilot], likelihood: Floats, build: Callable[[Bools], Mechanism], extra: float = 0
@@ -166,9 +161,6 @@ class Forms:
         if self.values.min() > 0 and np.quantile(self.values, 0.1) >= 0.005 * mean:
             return 0.0
         return max(0.05 * mean, self._width)
-
-
-_SURCHARGE = {"additive": 0.0, "log": 1.0, "proportional": 2.0}
 
 
 def _skew(values: Floats) -> float:

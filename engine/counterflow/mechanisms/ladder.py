@@ -29,7 +29,7 @@ def draft(
         values = values - sum(np.fmax(sample.table[part].values, 0) for part in parts)
         values = np.round(values, 5)
         wrap, structural = lambda rest: Summed(parts, rest), parts
-    elif (gate := feature.gate) in candidates:
+    elif (gate := feature.gate or "") in candidates:
         count = sample.table[gate].values
         rows, structural = rows & (count > 0), [gate]
         values = values / np.maximum(count, 1) if feature.total else values
@@ -57,7 +57,7 @@ def mixed(
     """Each of `members` gets the mechanism of the builder that it has chosen."""
     choice = np.array(chosen)
     used = list(dict.fromkeys(choice[members].tolist()))
-    variants = tuple(builders[i](members & (choice == i)) for i in used)
+    variants: tuple[Mechanism, ...] = tuple(builders[i](members & (choice == i)) for i in used)
     if len(variants) == 1:
         return variants[0]
     return Mixture(variants, np.array([used.index(i) if i in used else 0 for i in chosen]))
@@ -104,9 +104,7 @@ def _best(forms: Forms, rungs: list[Callable[[Forms], Draft]]) -> Draft:
     leader = max(drafts, key=lambda rung: drafts[rung].score)
     if drafts[leader].score > first.score + 20:
         drafts[leader] = max(drafts[leader], leader(forms), key=lambda found: found.score)
-    if Forms.log in drafts and drafts[Forms.log].score > drafts[Forms.additive].score - 10:
-        drafts[Forms.proportional] = forms.narrowed(drafts[leader].contenders()).proportional()
     rivals = list(drafts.values())
     weights = forms.design.sample.weights
-    chosen = np.argmax([weights @ found.blocks - found.price for found in rivals], axis=0).tolist()
+    chosen: list[int] = np.argmax([weights @ found.blocks - found.price for found in rivals], axis=0).tolist()
     return replace(rivals[chosen[0]], build=lambda members: mixed([r.build for r in rivals], chosen, members))

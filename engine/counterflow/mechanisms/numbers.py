@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from counterflow.mechanisms.streams import Draws
 from counterflow.mechanisms.terms import Regression, unit
 from counterflow.question.values import Floats, Scale
 
-Link = Literal["additive", "log", "proportional"]
 RANKS = (np.arange(200) + 0.5) / 200
 """Where the quantiles of a noise are kept."""
 
@@ -58,13 +57,52 @@ class Domain:
         return np.maximum(noise.value + change, lowest)
 
 
+@dataclass(frozen=True)
+class Link:
+    """The scale on which a number is a sum: its own, or with `log` that of `log(number + pad)`.
+
+    Without `log`, `pad` is the least mean that the spread is taken to follow, or 0 where it follows none.
+    """
+
+    log: bool
+    pad: float
+
+    @property
+    def power(self) -> float:
+        """Of the mean, that the number's spread grows with if the noise is even on this scale."""
+        return float(self.log)
+
+    @property
+    def scalable(self) -> bool:
+        return self.log or self.pad > 0
+
+    def apply(self, values: Floats) -> Floats:
+        return np.log(np.maximum(values + self.pad, 1e-300)) if self.log else values
+
+    def undo(self, linked: Floats) -> Floats:
+        return np.exp(np.minimum(linked, 60)) - self.pad if self.log else linked
+
+    def level(self, mean: Floats) -> Floats:
+        """The log of the number's typical size."""
+        return mean if self.log else np.log(np.maximum(mean, self.pad))
+
+    def spread(self, mean: Floats, slope: float) -> Floats:
+        return np.exp(np.clip(slope * self.level(mean), -200, 200)) if slope else np.ones(1)
+
+
 @dataclass(frozen=True, eq=False)
 class Number:
-    """`mean + noise`, `exp(mean + noise) - pad`, or `max(mean, pad) * noise`."""
+    """On the link's scale, a mean plus noise whose spread follows the mean with a `slope`.
+
+    Noise that is purely added or multiplied is kept whole. `mixed` noise, as of a count or a sum of steps, is
+    partly drawn anew when the mean moves, since the log cannot show which share of it goes along.
+    """
 
     mean: Regression
     link: Link
-    pad: float
+    slope: float
+    mixed: float
+    misfit: float  # the error that terms too weak to find leave in a curved mean, in spreads of the noise
     quantiles: Floats  # of the noise
     domain: Domain
 
@@ -72,42 +110,57 @@ class Number:
         return self.mean.uses()
 
     def abduct(self, world: Values, seen: Seen, draws: Draws) -> Noise:
-        value, mean = seen.values, np.zeros(1)
-        if self.link == "proportional" or not seen.known.all():
-            mean = self.mean.at(world)
+        value = seen.values
+        if seen.known.all() and self._plain:
+            return self.domain.noise(value, seen, draws)
+        mean = self.mean.at(world) + np.zeros_like(seen.floor)
+        spread = self.link.spread(mean, self.slope)
         if not seen.known.all():
-            passed = np.interp(self.residual(self.link, self.pad, seen.floor, mean), self.quantiles, RANKS, 0)
-            residual = np.interp(passed + (1 - passed) * draws.uniform(), RANKS, self.quantiles)
-            value = self.domain.drawn(self._value(residual, mean), seen)
-        kept = [mean + np.zeros_like(seen.floor)] if self.link == "proportional" else []
-        return self.domain.noise(value, seen, draws, *kept)
+            passed = np.interp((self.link.apply(seen.floor) - mean) / spread, self.quantiles, RANKS, 0)
+            drawn = np.interp(passed + (1 - passed) * draws.uniform(), RANKS, self.quantiles)
+            value = self.domain.drawn(self.link.undo(mean + spread * drawn), seen)
+        if self._plain:
+            return self.domain.noise(value, seen, draws)
+        rank = draws.named("anew").per_member()
+        anew = 0.58 * np.log(rank / (1 - rank)) * spread * self._deviation
+        return self.domain.noise(value, seen, draws, mean, self.link.apply(value) - mean, anew)
 
     def predict(self, world: Values, changed: Values, noise: Noise) -> Floats:
         change = self.mean.shift(world, changed)
-        if self.link == "log":
-            change = (noise.value + self.pad) * np.expm1(np.minimum(change, 12))
-        elif self.link == "proportional":
-            mean = noise.arrays[2]
-            change = noise.value * (np.maximum(mean + change, self.pad) / np.maximum(mean, self.pad) - 1)
+        if not self._plain and change.any():
+            change = self._with_noise(change, *noise.arrays[2:])
+        if self.link.log:
+            change = (noise.value + self.link.pad) * np.expm1(np.minimum(change, 12))
         return self.domain.moved(noise, change)
 
     def describe(self, name: str, scales: Mapping[str, Scale]) -> tuple[str, str]:
-        per, rung = unit(scales[name]), self.mean.rung
-        if self.link == "log":
-            pad = f" - {self.pad / per:.4g}" if self.pad else ""
+        per, rung, power = unit(scales[name]), self.mean.rung, self.link.power + self.slope
+        spread = f", spread to the power {power:.1f} of the mean" if self.slope else ""
+        if self.link.log:
+            pad = f" - {self.link.pad / per:.4g}" if self.link.pad else ""
             form = "log-linear" if rung == "linear" else f"log link, {rung}"
-            return form, f"{name} = exp({self.mean.text(scales, offset=-np.log(per))} + noise){pad}"
-        if self.link == "proportional":
+            return form + spread, f"{name} = exp({self.mean.text(scales, offset=-np.log(per))} + noise){pad}"
+        if power == 1:
             return f"{rung}, proportional noise", f"{name} = ({self.mean.text(scales, per)}) * noise"
-        return rung, f"{name} = {self.mean.text(scales, per)} + noise"
+        return rung + spread, f"{name} = {self.mean.text(scales, per)} + noise"
 
-    @staticmethod
-    def residual(link: Link, pad: float, value: Floats, mean: Floats) -> Floats:
-        if link == "log":
-            return np.log(np.maximum(value + pad, 1e-300)) - mean
-        return value / np.maximum(mean, pad) if link == "proportional" else value - mean
+    @property
+    def _plain(self) -> bool:
+        return not (self.slope or self.mixed or self.misfit)
 
-    def _value(self, residual: Floats, mean: Floats) -> Floats:
-        if self.link == "log":
-            return np.exp(np.minimum(mean + residual, 60)) - self.pad
-        return np.maximum(mean, self.pad) * residual if self.link == "proportional" else mean + residual
+    @cached_property
+    def _deviation(self) -> float:
+        return float(self.quantiles[2:-2].std()) + 1e-300
+
+    def _with_noise(self, change: Floats, mean: Floats, residual: Floats, anew: Floats) -> Floats:
+        """The change of the mean, and with it that of the noise."""
+        total, doubt = change, np.zeros(1)
+        if self.misfit:
+            typical = self.link.spread(mean, self.slope) * self._deviation
+            doubt = self.misfit**2 * np.square(np.minimum(np.abs(change), typical) / typical)
+        if self.slope or self.mixed:
+            rise = self.link.level(mean + change) - self.link.level(mean)
+            widening = np.exp(np.clip(self.slope * rise, -3, 3))
+            total = change + residual * (widening - 1)
+            doubt = (doubt - np.expm1(-self.mixed * np.abs(rise))) * np.square(widening)
+        return total + anew * np.sqrt(doubt)

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from counterflow.mechanisms.numbers import Link
 from counterflow.question.values import Bools, Floats
 
 
@@ -15,6 +16,8 @@ class Fit:
     weights: Floats
     dispersion: float | None  # known, or None where it is estimated
     offsets: Floats = field(default_factory=lambda: np.zeros(0))
+    slope: float = 0.0
+    mixed: float = 0.0
 
 
 class Response(Protocol):
@@ -28,31 +31,50 @@ def logistic(x: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Continuous:
-    """Noise that is added, or with a `floor` for the mean, multiplied. Outliers pull only so far."""
+    """Noise whose spread may grow with the mean, from not at all to in proportion. Outliers pull only so far."""
 
-    values: Floats
-    floor: float | None = None
+    values: Floats  # on the link's scale
+    link: Link
 
     def fit(self, terms: Floats, ridge: Floats) -> Fit:
         design = np.vstack([np.ones(len(self.values)), terms])
         spread, working = np.ones(len(self.values)), self.values
-        inverse, weighted = None, design
+        slope, solved_at, mixed = 0.0, np.inf, 0.0
         for _ in range(6):
-            if inverse is None or self.floor is not None:
-                weighted = design / np.square(spread)
+            if slope != solved_at:
+                weighted, solved_at = design / np.square(spread), slope
                 inverse = np.linalg.pinv(weighted @ design.T, hermitian=True, rcond=1e-13)
             fitted = inverse @ (weighted @ working) @ design
-            if self.floor is not None:
-                spread = np.maximum(fitted, self.floor)
-                spread /= spread.mean()
+            if len(terms) and self.link.scalable:
+                level = self.link.level(fitted)
+                level = level - level.mean()
+                slope, mixed = self._slope(level, np.abs(self.values - fitted) / np.exp(slope * level), slope)
+                spread = np.exp(slope * level)
             residuals = (self.values - fitted) / spread
             sizes = np.abs(residuals)
-            reach = 4 * max(1.48 * float(np.median(sizes[:4000])), float(sizes.mean()))
+            reach = _reach(sizes)
             residuals = np.clip(residuals, -reach, reach) * spread
             working = fitted + residuals
-            if self.floor is None and sizes.max() < 1.2 * reach:
+            if abs(slope - solved_at) < 0.03 and sizes.max() < 1.5 * reach:
                 break
-        return Fit(fitted, residuals, 1 / np.square(spread), None)
+        return Fit(fitted, residuals, 1 / np.square(spread), None, slope=slope, mixed=mixed)
+
+    def _slope(self, level: Floats, sizes: Floats, slope: float) -> tuple[float, float]:
+        """A better slope of the log spread on the level, and how far the noise is from added or multiplied."""
+        sizes = np.minimum(sizes, _reach(sizes))
+        if level @ level < 1e-9 or sizes.mean() < 1e-9 * np.abs(self.values).mean():
+            return 0.0, 0.0
+        pulls = (sizes / sizes.mean() - 1) * level / (level @ level)
+        power, error = self.link.power + slope + float(pulls.sum()), float(np.sqrt(pulls @ pulls))
+        for pure in (self.link.power, 1 - self.link.power):
+            if abs(power - pure) < 3 * error + 0.03:
+                return pure - self.link.power, 0.0
+        impurity = min(abs(power), abs(power - 1))
+        return min(max(power, 0.0), 1.0) - self.link.power, min(3 * impurity, 1.0)
+
+
+def _reach(sizes: Floats) -> float:
+    return 4 * max(1.48 * float(np.median(sizes[:: len(sizes) // 1000 + 1])), float(sizes.mean()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,7 +57,7 @@ class Sample:
         _, rank = np.unique(cluster_keys[order], return_inverse=True)
         self.clusters = int(rank.max(initial=0)) + 1
         self.table = table.take(rows[order])
-        self.seed = seed
+        self.seed, self.cluster = seed, rank
         self.blocks = rank * min(BLOCKS, self.clusters) // self.clusters
         # Exponential weights (the Bayesian bootstrap) never lose a rare level altogether.
         weights = generator(seed, "members").exponential(size=(members, min(BLOCKS, self.clusters)))

@@ -16,7 +16,7 @@ from counterflow.mechanisms.composite import Gated, Mixture, Summed, Total
 from counterflow.mechanisms.contract import Seen
 from counterflow.mechanisms.discrete import Choice, Repeats, Threshold
 from counterflow.mechanisms.given import Given
-from counterflow.mechanisms.numbers import Domain, Number
+from counterflow.mechanisms.numbers import Domain, Link, Number
 from counterflow.mechanisms.streams import Draws
 from counterflow.mechanisms.terms import Factor, Regression
 from counterflow.model.causal_model import CausalModel
@@ -24,7 +24,9 @@ from counterflow.question.values import Kind, Scale
 
 FORMAT, VERSION = "counterflow-model", 1
 _MECHANISMS = (Number, Threshold, Repeats, Choice, Gated, Total, Summed, Mixture, Given)
-_CLASSES = {kind.__name__: kind for kind in (CausalModel, Scale, Edge, Regression, Domain, *_MECHANISMS)}
+_CLASSES = {
+    kind.__name__: kind for kind in (CausalModel, Scale, Edge, Regression, Domain, Link, *_MECHANISMS)
+}
 
 
 def save(model: CausalModel, path: Path) -> None:

@@ -56,6 +56,31 @@ def ending_markers(table: SituationTable) -> list[str]:
     return [name for _, name in sorted(patterns.values())[:4]]
 
 
+def survivals(table: SituationTable) -> set[tuple[str, str]]:
+    """Pairs of a feature and a count that decides the ending, where the first only shows that a case got far.
+
+    A step that only cases of one ending ever reach seems to bring that ending about.
+    """
+    counts = {
+        name: column.values[table.finished] > 0
+        for name, column in table.columns.items()
+        if column.feature.role is Role.OCCURRENCE and name != table.target
+    }
+    endings = [name for name in counts if table[name].feature.ending]
+    shown = {
+        (step, ending)
+        for step, done in counts.items()
+        for ending in endings
+        if step not in endings and done.any() and not 0.01 < counts[ending][done].mean() < 0.99
+    }
+    return {
+        (name, ending)
+        for name, column in table.columns.items()
+        for ending in endings
+        if (column.feature.gate or name, ending) in shown
+    }
+
+
 def trimmed(table: SituationTable, kept: Collection[str], seed: int, workable: int) -> list[str]:
     """The `kept` features, then what drives the target and them, then what drives those, while there is room."""
     names = [name for name in table.columns if name != table.target]
@@ -98,6 +123,7 @@ def default_levers(table: SituationTable, copies: Collection[str]) -> list[str]:
         name
         for name, column in table.columns.items()
         if (feature := column.feature).role in (Role.SETTING, Role.OWNER, Role.OCCURRENCE)
-        and not (feature.part or feature.symptom or feature.ending)
+        and not (feature.part or feature.symptom)
+        and not (feature.ending and feature.role is Role.OCCURRENCE and np.mean(column.values > 1) < 0.02)
         and name not in (table.target, *copies)
     ]
