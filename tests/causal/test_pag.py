@@ -186,10 +186,10 @@ def test_a_tiny_table_has_no_edges(find, rows):
 
 
 def test_a_faint_edge_is_less_stable(find):
-    a, b, y = noise(3)
-    y -= b * (b @ y) / (b @ b)
+    a, b, c, y = noise(4)
+    y += b * (0.13 - (b @ y) / (b @ b))
     stability = {
-        edge.source: edge.stability for edge in find({"a": a, "b": b, "y": a + 0.14 * b + y}, "pc").edges
+        edge.source: edge.stability for edge in find({"a": a, "b": b, "c": a + c, "y": y}, "pc").edges
     }
     assert stability["b"] < stability["a"] == 1
 

@@ -92,7 +92,7 @@ class Marks:
                     continue
                 if a in given:
                     self._direct(a, b)
-                else:
+                elif self._skeleton.collision(far, a, b) >= 1:
                     for step in ((z, a), (b, a), (a, b)):
                         self._point(*step)
                 return True
