@@ -19,11 +19,14 @@ class Encoding:
 
     @classmethod
     def of(cls, column: Column) -> Self:
-        if column.feature.scale.kind is not Kind.CATEGORY:
-            return cls(None)
-        levels, counts = np.unique(column.values[column.observed], return_counts=True)
-        return cls(levels[np.argsort(-counts, kind="stable")[:MOST_LEVELS]])
+        return cls(commonest(column) if column.feature.scale.kind is Kind.CATEGORY else None)
 
     def __call__(self, values: Floats) -> Floats:
         """A row per number. A missing value stays NaN, or is none of the levels."""
         return values[None] if self.levels is None else (values == self.levels[:, None]).astype(np.float64)
+
+
+def commonest(column: Column) -> Floats:
+    """Its commonest values, in that order."""
+    levels, counts = np.unique(column.values[column.observed], return_counts=True)
+    return levels[np.argsort(-counts, kind="stable")[:MOST_LEVELS]]

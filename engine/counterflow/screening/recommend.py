@@ -88,7 +88,7 @@ def _by_pairs(column: Column, labels: Ints, cases: float, rivals: int) -> Recomm
         -1, len(totals)
     )
     gains = np.maximum(_bits(totals) - _bits(counts) - _bits(totals - counts), 0) / len(labels)
-    chance = _by_chance(np.count_nonzero(totals) - 1, rivals * len(values)) / (2 * np.log(2) * cases)
+    chance = _by_chance(int(np.count_nonzero(totals)) - 1, rivals * len(values)) / (2 * np.log(2) * cases)
     threshold = max(chance, _LEAST_SHARE * float(_bits(totals))) / len(labels)
     best = np.argsort(-gains, kind="stable")[: np.clip(np.sum(gains > threshold), 1, _MOST_PAIRS)]
     pairs = tuple(Pair(_bin_name(column, values[index], edges), float(gains[index])) for index in best)
@@ -100,7 +100,8 @@ def _binned(column: Column) -> tuple[Floats, Floats | None]:
     values = np.where(column.observed, column.values, np.nan)
     if not column.feature.scale.numeric or len(np.unique(values[column.observed])) <= _BINS:
         return values, None
-    cuts = np.unique(np.linspace(*np.nanquantile(values, [0.01, 0.99]), _BINS + 1)[1:-1])
+    low, high = np.nanquantile(values, [0.01, 0.99])
+    cuts = np.unique(np.linspace(low, high, _BINS + 1)[1:-1])
     return np.where(column.observed, np.searchsorted(cuts, values), np.nan), cuts
 
 
