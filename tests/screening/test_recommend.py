@@ -32,6 +32,7 @@ def test_sfsbc_is_pearsons_correlation(tabulate, data):
     frame.loc[::3, "initiate_priority"] = np.nan
     found = recommend(tabulate(frame, "maintain_man_day"), "sfsbc", None, 0)
     expected = frame.corr()["maintain_man_day"].drop("maintain_man_day").abs()
+    expected["initiate_priority"] *= frame["initiate_priority"].notna().mean() ** 0.5
     assert {one.feature: one.score for one in found} == pytest.approx(expected.to_dict())
 
 

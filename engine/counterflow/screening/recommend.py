@@ -122,17 +122,17 @@ def _bits(counts: Ints) -> Floats:
 
 
 def _by_correlation(column: Column, target: Column, cases: float, rivals: int) -> Recommendation:
-    """SFSBC: Pearson's correlation; for categories the canonical one, less what their levels gain by chance."""
+    """SFSBC: Pearson's correlation; for categories the canonical one, less what chance gives their levels."""
     progress.report(_STAGE)
     rows = column.observed
     first, second = (_span(_encoded(each.take(rows))) for each in (column, target))
     if rows.sum() < FEWEST_ROWS or not (freedom := len(first) * len(second)):
         return Recommendation(column.feature.name, 0.0, False)
     shared, size = min(float(np.linalg.norm(first @ second.T, 2)) ** 2, 1.0), rows.sum() * cases
-    recommended = shared > max(_by_chance(freedom, rivals) / size, _LEAST_SHARE)
-    return Recommendation(
-        column.feature.name, max(shared - (freedom - 1) / size, 0) ** 0.5, bool(recommended)
-    )
+    # A feature tells nothing of the rows that lack it.
+    explained = float(max(shared - (freedom - 1) / size, 0) * rows.mean())
+    recommended = shared > _by_chance(freedom, rivals) / size and explained > _LEAST_SHARE
+    return Recommendation(column.feature.name, explained**0.5, bool(recommended))
 
 
 def _span(rows: Floats) -> Floats:
