@@ -1,5 +1,7 @@
 """From a sheet of events to an `EventLog`: ordered, paired into instances, and split into cases."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -12,19 +14,21 @@ from counterflow.log.cases import (
     take_case_attributes,
     take_text,
 )
-from counterflow.log.columns import NO_TIME, Interpreter
+from counterflow.log.columns import NO_TIME, Interpreter, note_lookalikes
 from counterflow.log.converted import FIRST, LAST, UNFINISHED, UTC_OFFSET
 from counterflow.log.event_log import EventLog
 from counterflow.log.frames import as_text
 from counterflow.log.instances import Events, instances_of
-from counterflow.log.roles import Roles, find_roles
+from counterflow.log.roles import CASE_PREFIX, Roles, find_roles
 from counterflow.log.sheet import Sheet
 from counterflow.log.traces import Traces
 from counterflow.question.settings import Reading
 from counterflow.question.values import Ints
 
 
-def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
+def assemble(
+    source: Sheet | Traces, reading: Reading, keep: Callable[[str], bool] = lambda _: True
+) -> EventLog:
     """Empties the source's columns as it goes, to bound memory."""
     sheet = source.events if isinstance(source, Traces) else source
     if not sheet.rows:
@@ -34,11 +38,11 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
     interpreter = Interpreter(sheet, reading.date_format)
     events = _events(sheet, roles, interpreter)
     standard = {key: as_text(sheet.columns.pop(name)).categorical() for key, name in roles.standard.items()}
-    columns = interpreter.attributes(sheet.columns)
+    columns = interpreter.attributes(_kept(sheet, keep))
 
     backwards = _runs_newest_first(cases.of_event, events.end)
     if isinstance(source, Traces):
-        case_columns = Interpreter(source.cases, reading.date_format).attributes(source.cases.columns)
+        case_columns = Interpreter(source.cases, reading.date_format).attributes(_kept(source.cases, keep))
         sheet.notes += source.cases.notes
     else:
         cases = cases.reversed() if backwards else cases
@@ -68,8 +72,15 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
     )
 
 
+def _kept(sheet: Sheet, keep: Callable[[str], bool]) -> list[str]:
+    sheet.columns = {name: cells for name, cells in sheet.columns.items() if keep(CASE_PREFIX.sub("", name))}
+    return list(sheet.columns)
+
+
 def _events(sheet: Sheet, roles: Roles, interpreter: Interpreter) -> Events:
-    activity = take_text(sheet, roles.activity, "activity").categorical()
+    names = take_text(sheet, roles.activity, "activity")
+    note_lookalikes(sheet, roles.activity, names)
+    activity = names.categorical()
     times = interpreter.times(filter(None, (roles.end, roles.start)))
     (end, end_offset), (start, start_offset) = times[roles.end], times[roles.start or roles.end]
     unfinished = end == NO_TIME
@@ -84,8 +95,8 @@ def _events(sheet: Sheet, roles: Roles, interpreter: Interpreter) -> Events:
     if (reversed_ := start > end).any():
         raise sheet.error(
             int(reversed_.argmax()),
-            f"'{roles.start}' is after '{roles.end}'. Mend it, or name the right columns with --start-column and "
-            "--timestamp-column; give both the same name if events have one time.",
+            f"'{roles.start}' is after '{roles.end}'. Mend it, or name the right columns with "
+            "--start-column and --timestamp-column; give both the same name if events have one time.",
         )
     # What is left of a converted log that another program has edited.
     own = {
@@ -97,7 +108,7 @@ def _events(sheet: Sheet, roles: Roles, interpreter: Interpreter) -> Events:
         end_offset = stored.fillna(0).to_numpy(np.int32)
     if isinstance(stored := own.get(UNFINISHED), pd.Series):
         unfinished |= stored.to_numpy(bool, na_value=False)
-    codes = activity.cat.codes.to_numpy(np.int32)
+    codes = np.asarray(activity.cat.codes, np.int32)
     return Events(tuple(activity.cat.categories), codes, start, end, unfinished, end_offset)
 
 
@@ -106,7 +117,7 @@ def _runs_newest_first(case: Ints, time: Ints) -> bool:
     order = np.argsort(case, kind="stable")
     steps = np.diff(time[order])[np.diff(case[order]) == 0]
     if steps.any():
-        return np.count_nonzero(steps < 0) > 3 * np.count_nonzero(steps > 0)
+        return bool((steps < 0).sum() > 3 * (steps > 0).sum())
     return bool(time[0] > time[-1] and (np.diff(time) <= 0).all())
 
 

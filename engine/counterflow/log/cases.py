@@ -52,7 +52,8 @@ def cases_of_traces(traces: Traces, reading: Reading) -> Cases:
     written: list[str | None] = [None] * sheet.rows
     if names:
         written = as_text(sheet.columns.pop(names[0])).strings().to_pylist()
-    ids, taken, renamed = {}, set(written), []
+    ids: dict[str, None] = {}
+    taken, renamed = set(written), []
     for number, name in enumerate(written, 1):
         unique = name
         while unique is None or unique in ids or (unique != name and unique in taken):
@@ -64,14 +65,16 @@ def cases_of_traces(traces: Traces, reading: Reading) -> Cases:
         sheet.notes.append(
             f"Traces with a missing or duplicate case id are cases of their own: {listing(renamed, 3)}."
         )
-    return Cases(np.array(list(ids), dtype=object), np.repeat(np.arange(sheet.rows), np.diff(traces.offsets)))
+    return Cases(
+        np.array(list(ids), dtype=np.object_), np.repeat(np.arange(sheet.rows), np.diff(traces.offsets))
+    )
 
 
 def take_case_attributes(columns: Columns, cases: Cases, notes: list[str]) -> Columns:
     """Takes out the columns marked as the case's, and those with the same value on every row of a case."""
     found: Columns = {}
     for name in sorted(columns, key=lambda name: not CASE_PREFIX.match(name)):
-        bare = CASE_PREFIX.sub("", name, count=1) if CASE_PREFIX.match(name) else name
+        bare = CASE_PREFIX.sub("", name)
         marked = bare != name
         if bare in found or not bare:
             continue

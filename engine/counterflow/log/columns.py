@@ -1,5 +1,6 @@
 """Gives each column of a sheet its type: number, yes/no, date or text."""
 
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,18 +11,18 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from counterflow import progress
-from counterflow.log.dates import Dates, looks_dated, parse_dates
+from counterflow.log.dates import Dates, looks_dated, microseconds, parse_dates
 from counterflow.log.event_log import MICROSECONDS
 from counterflow.log.frames import as_text
 from counterflow.log.numbers import looks_numeric, parse_numbers
 from counterflow.log.sheet import Arrow, Sheet, Text, matches, spread
-from counterflow.log.spelling import AmbiguousError, Convention, MisfitError
+from counterflow.log.spelling import AmbiguousError, MisfitError, Spelling
 from counterflow.question.values import DAY, Ints
 
 NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT
 _NULL = r"\*|(?-i:NULL)|\\N|#N/A"  # means "no value" in any column of a text file
 _GAP = (  # means that among numbers, dates and flags
-    _NULL + r"|n/?a|n\.a\.|na[nt]|<na>|null|none|unknown|missing|[-–—?.]{1,3}|#[a-z/0]+[!?]"  # noqa: RUF001
+    _NULL + r"|n/?a|n\.a\.|na[nt]|<na>|null|none|unknown|missing|tbd|[-–—?.]{1,3}|#[a-z/0]+[!?]"  # noqa: RUF001
     r"|[-+]?inf(inity)?|0000-00-00.*"
 )
 _CODE = r"\S*\d\S*"
@@ -33,11 +34,9 @@ _COUNTED_TIMES = (  # range, what is counted, seconds in one, and seconds from 1
     (6e11, 4e12, "milliseconds since 1970", 1e-3, 0.0),
 )
 
-Series = pd.Series
 
-
-def utc_series(microseconds: Ints) -> "Series[Any]":
-    return pd.Series(microseconds.view("datetime64[us]"), copy=False).dt.tz_localize("UTC")
+def utc_series(times: Ints) -> "pd.Series[Any]":
+    return pd.Series(pd.DatetimeIndex(times.view("datetime64[us]"), tz="UTC"), copy=False)
 
 
 class Interpreter:
@@ -45,10 +44,9 @@ class Interpreter:
 
     def __init__(self, sheet: Sheet, date_format: str | None) -> None:
         self._sheet = sheet
-        self._date_format = date_format
-        self._known: set[Convention] = set()
+        self._spelling = Spelling(sheet.separator, date_format)
 
-    def attributes(self, names: Iterable[str]) -> dict[str, "Series[Any]"]:
+    def attributes(self, names: Iterable[str]) -> dict[str, "pd.Series[Any]"]:
         """Takes those columns out of the sheet, typed."""
         return self._in_turn(names, self._attribute, lenient=True)
 
@@ -59,6 +57,7 @@ class Interpreter:
     def _in_turn(self, names: Iterable[str], read: Callable[[str], Any], lenient: bool) -> dict[str, Any]:
         results = dict.fromkeys(names)
         undecided = []
+        self._spelling.all_seen = False
         for done, name in enumerate(results):
             progress.report("Reading values", done, len(results))
             try:
@@ -66,6 +65,7 @@ class Interpreter:
                 del self._sheet.columns[name]
             except MisfitError:
                 undecided.append(name)
+        self._spelling.all_seen = True
         for name in undecided:
             try:
                 results[name] = read(name)
@@ -74,20 +74,22 @@ class Interpreter:
             del self._sheet.columns[name]
         return results
 
-    def _give_up(self, name: str, misfit: MisfitError, lenient: bool) -> "Series[Any]":
+    def _give_up(self, name: str, misfit: MisfitError, lenient: bool) -> "pd.Series[Any]":
         """Refuses what looks like a slip among quantities. Anything else is text, with a note."""
         sheet, whole = self._sheet, as_text(self._sheet.columns[name])
         text = _without_gaps(whole)
         row, value = text.first(misfit.which)
         if not lenient or (not sheet.typed and _is_slip(text, misfit)):
             raise sheet.error(row, f"'{name}' has the value '{value[:80]}', {misfit.problem}") from None
-        if isinstance(misfit, AmbiguousError) or not matches(text.values.filter(misfit.which), r"\d+").all():
+        are_codes = misfit.which.all() or matches(text.values.filter(misfit.which), r"\d+").all()
+        if isinstance(misfit, AmbiguousError) or not are_codes:
             sheet.notes.append(
-                f"Read '{name}' as text, because at {sheet.place(row)} it has the value '{value[:80]}', {misfit.problem}"
+                f"Read '{name}' as text, because at {sheet.place(row)} it has the value '{value[:80]}', "
+                + misfit.problem
             )
         return whole.categorical()
 
-    def _attribute(self, name: str) -> "Series[Any]":
+    def _attribute(self, name: str) -> "pd.Series[Any]":
         cells = self._sheet.columns[name]
         if not isinstance(cells, Text):
             return utc_series(_typed_times(cells)[0]) if cells.dtype.kind == "M" else cells
@@ -101,29 +103,31 @@ class Interpreter:
             row, value = cells.first(matches(cells.values, _GAP))
             count = np.count_nonzero((text.codes < 0) & (cells.codes >= 0))
             self._sheet.notes.append(
-                f"Took {count:,} of the values of '{name}' as missing, such as '{value}' at {self._sheet.place(row)}."
+                f"Took {count:,} of the values of '{name}' as missing, "
+                f"such as '{value}' at {self._sheet.place(row)}."
             )
         return typed
 
-    def _typed(self, name: str, text: Text) -> "Series[Any] | None":
+    def _typed(self, name: str, text: Text) -> "pd.Series[Any] | None":
         sample = text.values[:: len(text.values) // _SAMPLE + 1]
         if matches(sample, "true|false").mean() > 0.5:
             if (other := ~matches(text.values, "true|false")).any():
                 raise MisfitError(other, "which is not true or false as the others are. Mend it.")
             flags = spread(matches(text.values, "true"), text.codes, False)
             return pd.Series(pd.arrays.BooleanArray(flags, text.codes < 0))
-        if looks_dated(sample).mean() >= 0.5:
+        if looks_dated(sample, self._spelling.date_format).mean() >= 0.5:
             return utc_series(spread(self._dates(name, text.values).utc, text.codes, NO_TIME))
         if np.mean([looks_numeric(value) for value in sample.to_pylist()]) >= 0.5:
-            numbers = parse_numbers(text.values, self._known, self._sheet.separator)
+            numbers = parse_numbers(text.values, self._spelling)
             if numbers.unit:
                 self._sheet.notes.append(f"Read '{name}' as numbers in '{numbers.unit}'.")
             return pd.Series(spread(numbers.values, text.codes, np.nan), copy=False)
         return None
 
-    def _words(self, name: str, text: Text) -> "Series[Any]":
+    def _words(self, name: str, text: Text) -> "pd.Series[Any]":
         if self._sheet.separator:
             text = text.without(matches(text.values, _NULL))
+        note_lookalikes(self._sheet, name, text)
         return text.categorical()
 
     def _time(self, name: str) -> tuple[Ints, NDArray[np.int32]]:
@@ -135,14 +139,14 @@ class Interpreter:
         return spread(dates.utc, text.codes, NO_TIME), spread(dates.offsets, text.codes, 0)
 
     def _dates(self, name: str, values: Arrow) -> Dates:
-        dates = parse_dates(values, self._known, self._date_format)
+        dates = parse_dates(values, self._spelling)
         if dates.partly_zoned:
             self._sheet.notes.append(f"Some times of '{name}' have no time zone. They were taken as UTC.")
         return dates
 
     def _counted_times(self, name: str, values: Arrow) -> Dates | None:
         if (
-            self._date_format
+            self._spelling.date_format
             or not len(values)
             or not all(matches(v, r"\d+([.,]\d+)?").all() for v in (values[:1], values))
         ):
@@ -156,13 +160,24 @@ class Interpreter:
         return None
 
 
+def note_lookalikes(sheet: Sheet, name: str, text: Text) -> None:
+    """Values such as 'North' and 'north.' stay apart, as codes can differ by no more than that."""
+    if len(text.values) > _SAMPLE:
+        return
+    seen: dict[str, str] = {}
+    for value in text.values.to_pylist():
+        other = seen.setdefault(unicodedata.normalize("NFKC", value).casefold().rstrip("."), value)
+        if other != value:
+            sheet.notes.append(f"'{name}' has both '{other}' and '{value}', which count as different values.")
+            return
+
+
 def _without_gaps(text: Text) -> Text:
     return text.without(matches(text.values, _GAP))
 
 
-def _typed_times(times: "Series[Any]") -> tuple[Ints, NDArray[np.int32]]:
-    utc = times.astype("int64").to_numpy()
-    clock = times.dt.tz_localize(None).astype("int64").to_numpy()
+def _typed_times(times: "pd.Series[Any]") -> tuple[Ints, NDArray[np.int32]]:
+    utc, clock = microseconds(times), microseconds(times.dt.tz_localize(None))
     return utc, ((clock - utc) // MICROSECONDS).astype(np.int32)
 
 
@@ -173,7 +188,7 @@ def _is_slip(text: Text, misfit: MisfitError) -> bool:
     odd, usual = text.values.filter(misfit.which), text.values.filter(~misfit.which)
     if len(odd) > max(_FEW, len(usual) // 100) or len(odd) > len(usual):
         return False
-    if matches(usual, r".*\d[-.,/]\d.*").any():
-        return True
+    fractions_or_dates = matches(usual, r".*\d[-.,/]\d.*").any()
     rare = np.count_nonzero(spread(misfit.which, text.codes, False)) <= max(1, len(text) // 50)
-    return rare and len(odd) < len(usual) and not matches(odd, _CODE).all()
+    unlike_codes = not matches(odd, _CODE).all()
+    return sum(map(bool, [fractions_or_dates, rare and len(odd) < len(usual), unlike_codes])) >= 2

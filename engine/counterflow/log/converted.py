@@ -1,15 +1,17 @@
 """Restores a log that `write_parquet` stored, with nothing interpreted anew."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from counterflow.log.cases import cases_of_rows
+from counterflow.log.dates import microseconds
 from counterflow.log.event_log import EventLog
 from counterflow.log.frames import as_text
+from counterflow.log.roles import STANDARD
 from counterflow.log.sheet import Sheet, Text
 from counterflow.question.settings import Reading
 from counterflow.question.values import Ints
@@ -20,7 +22,9 @@ UTC_OFFSET, UNFINISHED = "counterflow:utc_offset", "counterflow:unfinished"
 FIRST, LAST = "counterflow:first_event", "counterflow:last_event"
 
 
-def restore(sheet: Sheet, metadata: Mapping[bytes, bytes], reading: Reading) -> EventLog | None:
+def restore(
+    sheet: Sheet, metadata: Mapping[bytes, bytes], reading: Reading, keep: Callable[[str], bool]
+) -> EventLog | None:
     """None for any other file, for one that was edited, and where `reading` picks other columns."""
     about = json.loads(metadata.get(ABOUT, b"{}"))
     if about.get("columns") != list(sheet.columns) or about["rows"] != sheet.rows:
@@ -43,20 +47,21 @@ def restore(sheet: Sheet, metadata: Mapping[bytes, bytes], reading: Reading) -> 
     def frame(names: list[str], chosen_rows: Ints) -> pd.DataFrame:
         stored = list(sheet.columns)[len(sheet.columns) - len(names) :]
         columns = {name: take(column, chosen_rows) for name, column in zip(names, stored, strict=True)}
-        return pd.DataFrame(columns, index=pd.RangeIndex(len(chosen_rows)), copy=False)
+        kept = {name: column for name, column in columns.items() if name in STANDARD or keep(name)}
+        return pd.DataFrame(kept, index=pd.RangeIndex(len(chosen_rows)), copy=False)
 
     case_attributes = frame(about["case_attributes"], case_rows)
     attributes = frame(about["attributes"], rows)
-    has_starts, end = START in sheet.columns, take(END, rows).astype("int64").to_numpy()
+    has_starts, end = START in sheet.columns, microseconds(take(END, rows))
     return EventLog(
         name=sheet.name,
         case_ids=cases.ids,
         offsets=np.searchsorted(cases.of_event[rows], np.arange(len(cases.ids) + 1)),
-        first=take(FIRST, case_rows).astype("int64").to_numpy(),
-        last=take(LAST, case_rows).astype("int64").to_numpy(),
+        first=microseconds(take(FIRST, case_rows)),
+        last=microseconds(take(LAST, case_rows)),
         activities=tuple(about["activities"]),
-        activity=take(ACTIVITY, rows).cat.set_categories(about["activities"]).cat.codes.to_numpy(np.int32),
-        start=take(START, rows).astype("int64").to_numpy() if has_starts else end,
+        activity=np.asarray(take(ACTIVITY, rows).cat.set_categories(about["activities"]).cat.codes, np.int32),
+        start=microseconds(take(START, rows)) if has_starts else end,
         end=end,
         has_starts=has_starts,
         unfinished=take(UNFINISHED, rows).to_numpy(bool),
@@ -73,4 +78,4 @@ def _in_order(sheet: Sheet) -> bool:
     next_case = np.diff(pd.factorize(as_text(sheet.columns[CASE]).codes)[0])
     times = sheet.columns[END]
     assert not isinstance(times, Text)
-    return bool((next_case >= 0).all() and (np.diff(times.astype("int64"))[next_case == 0] >= 0).all())
+    return bool((next_case >= 0).all() and (np.diff(microseconds(times))[next_case == 0] >= 0).all())

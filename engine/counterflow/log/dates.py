@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from counterflow import progress
 from counterflow.errors import InputError
 from counterflow.log.event_log import MICROSECONDS
 from counterflow.log.sheet import Arrow, indices, matches, spread
-from counterflow.log.spelling import AmbiguousError, Convention, MisfitError
+from counterflow.log.spelling import AmbiguousError, Convention, MisfitError, Spelling
 from counterflow.question.values import DAY, Bools, Floats, Ints
 
 _CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d)?"
@@ -28,9 +29,11 @@ _PARTS = (
 )
 _DAY = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-    r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]{1,2}(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]{1,2}(\d{1,4})\.?",
+    r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]{1,2}"
+    r"(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]{1,2}(\d{1,4})\.?",
     re.ASCII,
 )
+_NO_DATE = re.compile(r"\d+[, ]+\d+[-/., ]+\d\d|\d+[-/.]\d+[, ]+\d\d")  # lists and numbers, such as 1, 2, 10
 _MONTHS = "january february march april may june july august september october november december"
 _ORDERS = (Convention.DAY_FIRST, Convention.MONTH_FIRST)
 _EPOCH = date(1970, 1, 1)
@@ -45,38 +48,48 @@ class Dates:
     partly_zoned: bool = False
 
 
-def looks_dated(values: Arrow) -> Bools:
+def microseconds(times: "pd.Series[Any]") -> Ints:
+    return np.asarray(times.dt.as_unit("us").astype("int64"))
+
+
+def looks_dated(values: Arrow, date_format: str | None) -> Bools:
+    if date_format and (fitting := _by_format(values, date_format).notna()).all():
+        return fitting.to_numpy()
     day_first, month_first = _days(_split(values).field("day"))
     return np.asarray(np.isfinite(day_first) | np.isfinite(month_first))
 
 
-def parse_dates(values: Arrow, known: set[Convention], date_format: str | None) -> Dates:
-    """`known` holds the conventions that other columns have shown, and gains what this one shows."""
-    if date_format and (dates := _formatted(values, date_format)):
+def parse_dates(values: Arrow, spelling: Spelling) -> Dates:
+    if spelling.date_format and (dates := _formatted(values, spelling.date_format)):
         return dates
     for zone in ("UTC", None):  # Arrow reads ISO 8601 twenty times as fast as the general way
         with suppress(pa.ArrowInvalid):
             values[:100].cast(pa.timestamp("us", zone))  # as a failure is slow, try a few first
             utc = np.asarray(values.cast(pa.timestamp("us", zone)).cast(pa.int64()))
             return Dates(utc, _offsets(values) if zone else np.zeros(len(utc), np.int32))
-    return _any_spelling(values, known, date_format)
+    return _any_spelling(values, spelling)
 
 
-def _formatted(values: Arrow, date_format: str) -> Dates | None:
+def _by_format(values: Arrow, date_format: str) -> "pd.Series[pd.Timestamp]":
     try:
         if not re.search("%[Yyc]", date_format):
             raise ValueError("it has no %Y")
-        parsed = pd.to_datetime(values.to_pandas(), format=date_format, utc=True, errors="coerce")
+        return pd.to_datetime(pd.Series(values.to_pandas()), format=date_format, utc=True, errors="coerce")
     except (ValueError, re.error) as error:
         raise InputError(
             f"Cannot use the date format '{date_format}': {error}. Give a {_GIVE_FORMAT}."
         ) from error
+
+
+def _formatted(values: Arrow, date_format: str) -> Dates | None:
+    """None if the format is another column's, or gives only the order of day and month."""
+    parsed = _by_format(values, date_format)
     if (misfits := parsed.isna().to_numpy()).any():
         if re.match("[^%]*%y", date_format) and not matches(values, r"\d{4}-.*").all():
             # Read without the format, the year would come last.
             raise MisfitError(misfits, f"which does not fit the format '{date_format}'. Mend either.")
         return None
-    utc = parsed.dt.as_unit("us").astype("int64").to_numpy()
+    utc = microseconds(parsed)
     return Dates(utc, _offsets(values) if date_format.endswith("%z") else np.zeros(len(utc), np.int32))
 
 
@@ -88,7 +101,7 @@ def _offsets(zoned_times: Arrow) -> NDArray[np.int32]:
     return np.nan_to_num(_each(tails, at_end)).astype(np.int32)
 
 
-def _any_spelling(values: Arrow, known: set[Convention], date_format: str | None) -> Dates:
+def _any_spelling(values: Arrow, spelling: Spelling) -> Dates:
     days = np.empty((len(_ORDERS), len(values)), np.float32)
     time, offsets = np.empty(len(values)), np.empty(len(values), np.float32)
     for start in range(0, len(values), _BATCH):
@@ -104,14 +117,27 @@ def _any_spelling(values: Arrow, known: set[Convention], date_format: str | None
         )
     if (unreadable := np.isnan(time) | np.isnan(days).all(axis=0)).any():
         raise MisfitError(unreadable, f"which is not a date and time. Mend it, or give a {_GIVE_FORMAT}.")
-    day = _ordered(days, known, date_format)
+    _refuse_half_converted(values, days)
+    day = _ordered(days, spelling)
     utc = day.astype(np.int64) * int(DAY) * MICROSECONDS + time.astype(np.int64)
     return Dates(utc, np.nan_to_num(offsets).astype(np.int32), 0 < np.isnan(offsets).sum() < len(offsets))
 
 
-def _ordered(days: NDArray[Any], known: set[Convention], date_format: str | None) -> NDArray[Any]:
+def _refuse_half_converted(values: Arrow, days: NDArray[Any]) -> None:
+    """A spreadsheet set to the other order swaps day and month where it can, and leaves the rest as text."""
+    left = np.isnan(days).any(axis=0)
+    converted = values.filter(~left)
+    if left.any() and len(converted) and matches(converted, r"\d{4}-\d\d-(0\d|1[012]).*").all():
+        raise MisfitError(
+            ~left,
+            "whose day and month a spreadsheet may have swapped, as only dates after the 12th are written "
+            "another way. Use the original export.",
+        )
+
+
+def _ordered(days: NDArray[Any], spelling: Spelling) -> NDArray[Any]:
     """Chooses between the day-first and the month-first reading."""
-    readings = dict(zip(_ORDERS, days, strict=True))
+    readings, date_format = dict(zip(_ORDERS, days, strict=True)), spelling.date_format
     if date_format and (stated := re.search("%([dm]).*%[dm].*%[Yy]", date_format)):
         day = readings[_ORDERS["dm".index(stated[1])]]
         if np.isnan(day).any():
@@ -124,13 +150,13 @@ def _ordered(days: NDArray[Any], known: set[Convention], date_format: str | None
             rarer, "whose day and month are the other way round from the others'. Use one order."
         )
     if len(fitting) == 1:
-        known.add(fitting[0])
+        spelling.shown.add(fitting[0])
     elif (differing := days[0] != days[1]).any():
-        fitting = [order for order in fitting if order in known]
-        if len(fitting) != 1:
+        if not (shown := spelling.settled(*_ORDERS)):
             raise AmbiguousError(
                 differing, f"and no date shows whether the day comes first. Give a {_GIVE_FORMAT}."
             )
+        fitting = [shown]
     return np.asarray(readings[fitting[0]])
 
 
@@ -148,12 +174,12 @@ def _each(strings: Arrow, read: Callable[[str], float]) -> Floats:
 
 
 def _days(strings: Arrow) -> list[Floats]:
-    return [_each(strings, lambda text, order=order: _day_number(text, order)) for order in _ORDERS]
+    return [_each(strings, partial(_day_number, order=order)) for order in _ORDERS]
 
 
 def _day_number(text: str, order: Convention) -> float:
     """Days since 1970, or NaN. A two-digit year comes last, and stands for 1969 to 2068."""
-    if not (parts := _DAY.fullmatch(text.lower())):
+    if not (parts := _DAY.fullmatch(text.lower())) or _NO_DATE.fullmatch(text):
         return np.nan
     first, second, third = parts.groups()
     if first.isdigit() and len(first) == 4:

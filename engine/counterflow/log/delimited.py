@@ -102,7 +102,7 @@ def _blocks(text: io.TextIOWrapper, skipped_lines: int) -> Iterator[bytes]:
 def _regular_columns(
     blocks: Iterable[bytes], separator: str, width: int, name: str
 ) -> list[list[Arrow]] | None:
-    """Arrow reads several times as fast as `csv`, but is lax about quotes. None if the file needs more care."""
+    """Arrow is several times as fast as `csv`, but lax about quotes. None if the file needs more care."""
     types = {str(number): pa.dictionary(pa.int32(), pa.string()) for number in range(width)}
     options = (
         pyarrow.csv.ReadOptions(

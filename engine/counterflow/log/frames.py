@@ -1,6 +1,6 @@
 """Sources that come with types: DataFrames, Parquet files and pm4py's log objects."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -38,7 +38,7 @@ def read_parquet(path: Path) -> tuple[Sheet, Mapping[bytes, bytes]]:
             file = pq.ParquetFile(opened, read_dictionary=texts)
             names = [name for name in schema.names if not name.startswith("__index_level_")]
             check_size(path.name, file.metadata.num_rows, len(names))
-            columns = []
+            columns: list[Cells] = []
             for name in names:
                 progress.report("Reading", len(columns), len(names))
                 columns.append(_arrow_cells(file.read([name]).column(0)))
@@ -47,7 +47,7 @@ def read_parquet(path: Path) -> tuple[Sheet, Mapping[bytes, bytes]]:
     return _sheet(path.name, names, columns, file.metadata.num_rows), schema.metadata or {}
 
 
-def read_pm4py(log: Sequence[Any]) -> Traces:
+def read_pm4py(log: Any) -> Traces:
     name = "the pm4py log"
     events = pd.DataFrame([dict(event) for trace in log for event in trace], dtype=object)
     cases = pd.DataFrame([dict(trace.attributes) for trace in log], dtype=object)

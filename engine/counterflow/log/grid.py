@@ -91,7 +91,7 @@ def no_header(name: str) -> InputError:
 
 
 def _total_row(texts: Sequence[Text], filled: Bools) -> int | None:
-    """The last row, if it holds a word such as "Total", found nowhere above it, and otherwise only numbers."""
+    """The last row, if it holds only numbers after a word such as "Total" that no other row has."""
     if not filled.any():
         return None
     last = int(np.flatnonzero(filled)[-1])

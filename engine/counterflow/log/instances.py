@@ -45,10 +45,10 @@ def instances_of(events: Events, columns: Columns, case: Ints, order: Ints, note
     steps = steps_of(as_text(columns[TRANSITION]))[order] if TRANSITION in columns else None
     opening = closing = order
     unfinished = events.unfinished[order]
-    if steps is not None and steps.any() and (steps == Step.COMPLETE).any():
+    if steps is not None and (steps != steps[0]).any() and np.isin(steps, (Step.START, Step.COMPLETE)).any():
         work = np.unique((case * len(events.activities) + events.activity)[order], return_inverse=True)[1]
         instance, resource = (
-            columns[key].cat.codes.to_numpy(np.int64)[order] if key in columns else None
+            np.asarray(columns[key].cat.codes, np.int64)[order] if key in columns else None
             for key in (INSTANCE, RESOURCE)
         )
         found = pair(work, steps, events.end[order], instance, resource)
@@ -60,7 +60,7 @@ def instances_of(events: Events, columns: Columns, case: Ints, order: Ints, note
         attributes = {name: _rows(columns.pop(name), order) for name in list(columns)}
     if unfinished.any():
         notes.append(
-            f"Activity instances that started and never ended, so that their duration is unknown: {unfinished.sum():,}."
+            f"Activity instances that started and never ended, so have no duration:   {unfinished.sum():,}."
         )
     if TRANSITION in attributes and _says_nothing(attributes[TRANSITION][~unfinished]):
         del attributes[TRANSITION]
@@ -108,13 +108,15 @@ def _merged(columns: Columns, order: Ints, found: Instances, notes: list[str]) -
         np.maximum.at(source, found.owner[usable], np.flatnonzero(usable))
         source = np.where(filled[found.closing] | (source < 0), found.closing, source)
         merged[name] = _rows(column, source)
+        if column.dtype == "category" and not column.cat.ordered:
+            merged[name] = merged[name].cat.remove_unused_categories()
         codes = column.factorize()[0]
         kept = np.append(codes[source], -1)[found.owner]
         if name != TRANSITION and (filled & (kept != codes)).any():
             partly_lost.append(name)
     if partly_lost:
         notes.append(
-            f"An activity instance keeps the last value among its events, so some values of {listing(partly_lost)} "
-            "on start, schedule or similar events were left out."
+            "An activity instance keeps the last value among its events, so some values of "
+            f"{listing(partly_lost)} on start, schedule or similar events were left out."
         )
     return merged

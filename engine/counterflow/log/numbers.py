@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from counterflow.log.sheet import Arrow, matches
-from counterflow.log.spelling import AmbiguousError, Convention, MisfitError
+from counterflow.log.spelling import AmbiguousError, Convention, MisfitError, Spelling
 from counterflow.question.values import Floats
 
 _PLAIN = r"-?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?"
@@ -22,8 +24,9 @@ _DRESSED = re.compile(
 _MARKS = {Convention.POINT: (".", ","), Convention.COMMA: (",", ".")}
 _DIGITS = {
     convention: re.compile(
-        rf"(0|[1-9]\d*|[1-9]\d{{0,2}}([{group}' ]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}|)"
-        rf"([{mark}]\d+)?([eE][-+]?\d+)?"
+        rf"(0|[1-9]\d*|[1-9]\d{{0,2}}([{group}' ]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}(?<![{mark}]...)|)"
+        rf"([{mark}]\d+)?([eE][-+]?\d+)?",
+        re.ASCII,
     )
     for convention, (mark, group) in _MARKS.items()
 }
@@ -42,19 +45,15 @@ def looks_numeric(text: str) -> bool:
     return len(text) < 400 and _DRESSED.fullmatch(_plain_characters(text)) is not None
 
 
-def parse_numbers(values: Arrow, known: set[Convention], separator: str) -> Numbers:
-    """`known` holds the conventions that other columns have shown, and gains what this one shows."""
-    if matches(values, _PLAIN).all():
-        numbers = np.asarray(values.cast(pa.float64()))
-        if (~matches(values, _LIKE_A_THOUSAND) & (numbers != np.floor(numbers))).any():
-            known.add(Convention.POINT)
-        elif separator == ";" and matches(values, _LIKE_A_THOUSAND).any():
-            return _dressed_numbers(values, known, separator)
-        return Numbers(numbers)
-    return _dressed_numbers(values, known, separator)
+def parse_numbers(values: Arrow, spelling: Spelling) -> Numbers:
+    if not matches(values, _PLAIN).all():
+        return _dressed_numbers(values, spelling)
+    point, unclear = np.asarray(values.cast(pa.float64())), matches(values, _LIKE_A_THOUSAND)
+    comma = np.where(unclear, np.round(point * 1000), np.where(matches(values, r".*\..*"), np.nan, point))
+    return Numbers(_choose(point, comma, spelling))
 
 
-def _dressed_numbers(values: Arrow, known: set[Convention], separator: str) -> Numbers:
+def _dressed_numbers(values: Arrow, spelling: Spelling) -> Numbers:
     point, comma = np.full((2, len(values)), np.nan)
     units = np.full(len(values), "", dtype=object)
     for index, text in enumerate(values.to_pylist()):
@@ -69,7 +68,7 @@ def _dressed_numbers(values: Arrow, known: set[Convention], separator: str) -> N
             ~readable, "which is not a number as the others are. Mend it or leave the cell empty."
         )
     unit = _unit(units)
-    return Numbers(_choose(point, comma, known, separator), unit)
+    return Numbers(_choose(point, comma, spelling), unit)
 
 
 def _plain_characters(text: str) -> str:
@@ -84,11 +83,10 @@ def _magnitude(digits: str, convention: Convention) -> float:
     if not _DIGITS[convention].fullmatch(digits) or (digits.isdigit() and len(digits) > _EXACT_DIGITS):
         return np.nan
     mark, group = _MARKS[convention]
-    plain = re.sub(f"[{group}' ]", "", digits).replace(mark, ".")
-    return float(plain) if plain.count(".") < 2 else np.nan
+    return float(re.sub(f"[{group}' ]", "", digits).replace(mark, "."))
 
 
-def _unit(units: np.ndarray) -> str:
+def _unit(units: NDArray[Any]) -> str:
     """The one unit of the column. Only a currency may be left off some cells."""
     names, counts = np.unique(units, return_counts=True)
     if len(names) == 1 or (len(names) == 2 and not names[0] and re.fullmatch(_CURRENCY, names[1])):
@@ -96,11 +94,11 @@ def _unit(units: np.ndarray) -> str:
     raise MisfitError(units != names[counts.argmax()], "whose unit differs from the others'. Use one unit.")
 
 
-def _choose(point: Floats, comma: Floats, known: set[Convention], separator: str) -> Floats:
+def _choose(point: Floats, comma: Floats, spelling: Spelling) -> Floats:
     readings = {Convention.POINT: point, Convention.COMMA: comma}
     fitting = [convention for convention, numbers in readings.items() if np.isfinite(numbers).all()]
     if len(fitting) == 1:
-        known.add(fitting[0])
+        spelling.shown.add(fitting[0])
         return readings[fitting[0]]
     if not fitting:  # as in 1.5 beside 2,5: sound only if every value is clear by itself
         if (unclear := np.isfinite(point + comma) & (point != comma)).any():
@@ -109,10 +107,14 @@ def _choose(point: Floats, comma: Floats, known: set[Convention], separator: str
     differing = point != comma
     if not differing.any():
         return point
-    if separator and len(shown := known & readings.keys()) == 1:
-        return readings[shown.pop()]
-    if separator != ";" and (np.abs(point) <= np.abs(comma)).all():
-        return point
+    if spelling.separator and (shown := spelling.settled(*readings)):
+        return readings[shown]
+    if spelling.all_seen:
+        thousands = np.where(np.abs(point) > np.abs(comma), point, comma)
+        if spelling.separator != ";" and (thousands == comma).all():
+            return point
+        if (thousands[differing] % 10 == 0).any() and thousands[~differing].any():
+            return thousands  # beside a plain 950, nobody writes 1,200 for 1.2
     raise AmbiguousError(
         differing,
         "whose mark may separate thousands or decimals. Save the numbers without thousands separators, "

@@ -1,8 +1,9 @@
 """The way in for every log and table."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import pandas as pd
@@ -39,25 +40,35 @@ _UNSUPPORTED = (
 _DEFAULTS = Reading()
 
 
-def read_log(source: object, reading: Reading = _DEFAULTS) -> EventLog:
-    """From a path, a DataFrame or a pm4py log."""
+def read_log(
+    source: object, reading: Reading = _DEFAULTS, keep: Callable[[str], bool] = lambda _: True
+) -> EventLog:
+    """From a path, a DataFrame or a pm4py log.
+
+    `keep` chooses attributes by name, to save memory. Resource, role, group and lifecycle are always kept.
+    """
     if isinstance(source, EventLog):
         return source
     if isinstance(source, pd.DataFrame):
-        return assemble(read_frame(source), reading)
+        return assemble(read_frame(source), reading, keep)
     if type(source).__module__.startswith("pm4py.") and type(source).__name__ == "EventLog":
-        return assemble(read_pm4py(source), reading)
+        return assemble(read_pm4py(source), reading, keep)
+    if not isinstance(source, str | os.PathLike):
+        # Packages that the engine must not import, such as the Java bridge, register their own readers.
+        for reader in entry_points(group="counterflow.logs"):
+            if isinstance(log := reader.load()(source, reading), EventLog):
+                return log
     with _file(source) as (path, suffix):
         if suffix in _XES:
-            return assemble(read_xes(path), reading)
+            return assemble(read_xes(path), reading, keep)
         if suffix in _PARQUET:
             sheet, metadata = read_parquet(path)
-            return restore(sheet, metadata, reading) or assemble(sheet, reading)
-        return assemble(_sheet(path, suffix, reading, for_log=True), reading)
+            return restore(sheet, metadata, reading, keep) or assemble(sheet, reading, keep)
+        return assemble(_sheet(path, suffix, reading, for_log=True), reading, keep)
 
 
 def read_table(source: object, reading: Reading = _DEFAULTS) -> pd.DataFrame:
-    """Typed as an `EventLog`'s attributes are, with case ids as text. `attrs["notes"]` says what was assumed."""
+    """Typed like an `EventLog`'s attributes, with case ids as text. `attrs["notes"]` has the notes."""
     if isinstance(source, pd.DataFrame):
         sheet = read_frame(source)
     else:
@@ -97,7 +108,7 @@ def _sheet(path: Path, suffix: str, reading: Reading, for_log: bool) -> Sheet:
         )
     if suffix in _UNSUPPORTED:
         raise InputError(
-            f"Cannot read {suffix} files such as {path.name}. Give XES or CSV (plain or .gz), Excel or Parquet."
+            f"Cannot read {path.name}, a {suffix} file. Give XES or CSV (plain or .gz), Excel or Parquet."
         )
     if suffix in _PARQUET:
         return read_parquet(path)[0]

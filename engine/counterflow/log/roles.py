@@ -15,7 +15,7 @@ from counterflow.question.settings import Reading
 from counterflow.question.values import Ints
 
 TRANSITION, INSTANCE = "lifecycle:transition", "concept:instance"
-CASE_PREFIX = re.compile(r"case:\s*|\(case\)\s*", re.IGNORECASE)
+CASE_PREFIX = re.compile(r"^(case:|\(case\))\s*", re.IGNORECASE)
 
 # Patterns over names in lower case with only their letters and digits, the likeliest first.
 _WHEN = "(timestamp|datetime|time|date|ts|at|on)"
@@ -41,7 +41,7 @@ _START = (
 )
 _TIMESTAMP = ("timetimestamp", "(event|activity)?(timestamp|datetime)|(event|activity)time")
 _VAGUE_TIME = ("(event|activity)?date|dateandtime", "time|ts")
-_STANDARD = {
+STANDARD = {
     RESOURCE: ("orgresource", "resource(id|name)?|originator|performer|performedby", "user(name)?"),
     ROLE: ("orgrole", "(resource)?role"),
     GROUP: ("orggroup", "(resource)?group"),
@@ -113,7 +113,7 @@ def _given(sheet: Sheet, name: str | None) -> str | None:
 def _first(sheet: Sheet, candidates: list[str], role: str) -> str:
     if not candidates:
         raise InputError(
-            f"Found no {role} column in {sheet.name}, which has {listing(sheet.columns, 40) or 'no attributes'}. "
+            f"Found no {role} column in {sheet.name}, which has {listing(sheet.columns, 40) or 'none'}. "
             f"Name it with --{role}-column"
             + (", or use --table if each row is a case." if role == "case" else ".")
         )
@@ -121,7 +121,7 @@ def _first(sheet: Sheet, candidates: list[str], role: str) -> str:
 
 
 def _standard_columns(sheet: Sheet, free: list[str], case: Ints) -> dict[str, str]:
-    found = {key: names[0] for key, patterns in _STANDARD.items() if (names := named_like(patterns, free))}
+    found = {key: names[0] for key, patterns in STANDARD.items() if (names := named_like(patterns, free))}
     for key in (ROLE, GROUP):  # a group that never changes within a case is the customer's, not the worker's
         if key in found and found[key].casefold() != key and not _varies(sheet.columns[found[key]], case):
             del found[key]
@@ -146,14 +146,14 @@ def _varies(cells: Cells, case: Ints) -> bool:
 
 def _is_event_time(cells: Cells, case: Ints, least_share: float) -> bool:
     if isinstance(cells, Text):
-        filled, timed = cells.codes >= 0, matches(cells.values[:20], r".*\d.*\d.*\d.*\d.*").any()
+        filled, timed = cells.codes >= 0, bool(matches(cells.values[:20], r"(.*\d){4}.*").any())
     else:
         filled, timed = cells.notna().to_numpy(), cells.dtype.kind in "Mf"
     return bool(timed and filled.mean() > least_share and _varies(cells, case))
 
 
 def _join_clocks(sheet: Sheet, reading: Reading) -> None:
-    """Makes one column of `Date` and `Time`, or `Start date` and `Start time`, where the latter has no day."""
+    """Joins `Date` and `Time`, or `Start date` and `Start time`, where the latter has no day."""
     for name in named_like(("(event|activity)?(start|end|complete|completion)?date",), sheet.columns):
         partner = re.sub(r"[\W_]", "", name.casefold()).removesuffix("date") + "time"
         for other in named_like((partner,), sheet.columns):

@@ -16,7 +16,6 @@ from counterflow.question.values import Bools
 
 MAX_COLUMNS = 10_000
 MAX_CELLS = 1_000_000_000
-_MANY_LEVELS = 100_000
 
 Arrow = Any  # a PyArrow array; the library has no type hints
 
@@ -67,10 +66,10 @@ class Text:
         order = pc.sort_indices(self.values).to_numpy()
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order))
-        # pandas checks "str" categories by making, and keeping, a Python object of each.
-        dtype = pd.ArrowDtype(pa.string()) if len(order) > _MANY_LEVELS else "str"
-        levels = pd.Index(pd.array(self.values.take(order), dtype=dtype))
-        return pd.Series(pd.Categorical.from_codes(spread(rank, self.codes, -1), levels))
+        levels = pd.Index(pd.array(self.values.take(order), dtype="str"))
+        # The public constructor checks for repeats by making, and keeping, a Python object of each level.
+        dtype = pd.CategoricalDtype._from_fastpath(levels, ordered=False)  # type: ignore[attr-defined]
+        return pd.Series(pd.Categorical.from_codes(spread(rank, self.codes, -1), dtype=dtype))
 
 
 Cells = Text | pd.Series
@@ -121,7 +120,7 @@ def indices(dictionary_array: Arrow) -> NDArray[np.int32]:
 
 def spread(per_value: NDArray[Any], codes: NDArray[np.integer], missing: object) -> NDArray[Any]:
     """Each row's entry of `per_value`, or `missing` where its code is -1."""
-    return np.append(per_value, np.array([missing], per_value.dtype))[codes]
+    return np.asarray(np.append(per_value, np.array([missing], per_value.dtype))[codes])
 
 
 def matches(values: Arrow, pattern: str) -> Bools:

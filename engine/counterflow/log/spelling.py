@@ -1,6 +1,6 @@
 """The ways of writing that one value cannot always tell apart, and what reading a column can run into."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from counterflow.question.values import Bools
@@ -11,6 +11,20 @@ class Convention(StrEnum):
     MONTH_FIRST = "month first"
     POINT = "decimal point"
     COMMA = "decimal comma"
+
+
+@dataclass
+class Spelling:
+    """What is known of how one file writes its values."""
+
+    separator: str
+    date_format: str | None
+    shown: set[Convention] = field(default_factory=set)  # by the columns that can be read in only one way
+    all_seen: bool = False  # until then, a column that can be read in two ways has to wait
+
+    def settled(self, *rivals: Convention) -> Convention | None:
+        shown = self.shown.intersection(rivals)
+        return shown.pop() if self.all_seen and len(shown) == 1 else None
 
 
 @dataclass

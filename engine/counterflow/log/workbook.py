@@ -44,7 +44,7 @@ def _pages(path: Path) -> list[CalamineSheet]:
             ]
     except CalamineError as error:
         raise InputError(
-            f"{path.name} cannot be read as a workbook: {error}. Save it again as .xlsx or CSV, with no password."
+            f"{path.name} cannot be read as a workbook: {error}. Save it as .xlsx, with no password."
         ) from error
     return [page for page in pages if page.height]
 

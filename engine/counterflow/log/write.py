@@ -1,4 +1,4 @@
-"""An `EventLog` as a Parquet file: a plain table for pandas and pm4py, from which the log comes back whole."""
+"""An `EventLog` as a Parquet file: a plain table for pandas and pm4py that also reads back whole."""
 
 import json
 from pathlib import Path

@@ -134,8 +134,8 @@ class _Attributes:
         if not all(keys):
             stray = next(attribute for attribute in attributes if not attribute.get("key"))
             raise InputError(
-                f"In {self._name}, the <{stray.tag.rpartition('}')[2]}> near line {stray.sourceline} is out of "
-                "place or has no key. Mend it or export the log again."
+                f"In {self._name}, the <{stray.tag.rpartition('}')[2]}> near line {stray.sourceline} "
+                "is out of place or has no key. Mend it or export the log again."
             )
         if any(map(len, attributes)):
             self._nested.update(attribute.get("key") for attribute in attributes if len(attribute))
