@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
@@ -118,6 +119,14 @@ def test_a_hidden_cause_of_a_lever_and_the_target(find, algorithm):
     a, x, hidden, y = noise(4)
     graph = find({"a": a, "x": a + x + hidden, "y": hidden + y}, algorithm, tiers=[["a"], ["x"], ["y"]])
     assert text(graph) == {"a o-> x", "x <-> y"}
+
+
+def test_a_part_of_the_target_is_a_cause(tabulate):
+    x, y = noise(2)
+    table = tabulate({"x": x, "y": x + y})
+    part = replace(table["x"], feature=replace(table["x"].feature, part=True))
+    tables = table, replace(table, columns=table.columns | {"x": part})
+    assert [text(discover(each, "gfci", Knowledge(), (), 0)) for each in tables] == [{"x o-> y"}, {"x --> y"}]
 
 
 @ALGORITHMS

@@ -53,6 +53,9 @@ def _search(sample: Sample, names: list[str], algorithm: str, constraints: Const
     found = skeleton(whole)
     spent = whole.cost.cache_info().misses + whole.surprise.cache_info().misses
     marks = find_marks(algorithm, found)
+    for a, b in marks:
+        if b == len(names) - 1 and sample.table[names[a]].feature.part:
+            marks[a, b] = "-->"  # a stretch of the target's own time is a cause by definition
     resamples = sample.weights[1:][: max(FEWEST_RESAMPLES, _REGRESSIONS // (spent + 1))]
     stability = np.mean(
         [skeleton(Evidence(basis, weights[sample.blocks])).adjacent for weights in resamples], axis=0
