@@ -97,6 +97,7 @@ def test_moments_within_and_between_instances(orders, catalogue):
         "Size@Order",
         "count(Pack)",
         "workload(Pack)",
+        "org:resource@Pack",
         "waiting(Pack)",
         "weekday(Pack)",
         "Rush@Pack",
@@ -104,9 +105,8 @@ def test_moments_within_and_between_instances(orders, catalogue):
         "count(Bill)",
         "duration()",
     ]
-    table = catalogue(orders).table([*names, "org:resource@Pack"])
+    table = catalogue(orders).table(names)
     assert (np.diff([table[name].moments[0] for name in names]) > 0).all()
-    assert table["org:resource@Pack"].moments[0] == table["Rush@Pack"].moments[0]
     assert table["count(Bill)"].moments[1] < table["duration(Pack)"].moments[1]  # they overlap
     assert np.isnan(table["count(Pack)"].moments[2])
 

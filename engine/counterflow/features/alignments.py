@@ -22,7 +22,7 @@ MAX_SECONDS = 60  # to align one variant
 _NOISE = 0.2  # the share of rare behaviour that a discovered net leaves out
 _SKIP, _STOP = ">>", "\0stop"
 # Of two alignments with as many deviations, the one with more model moves wins, so counts are unique.
-_LOG_MOVE, _MODEL_MOVE, _SILENT_MOVE, _NEVER = 1_001_000, 1_000_000, 1, 10**15
+_LOG_MOVE, _MODEL_MOVE, _NEVER = 1_000_001, 1_000_000, 10**15
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Aligner:
         from pm4py.algo.conformance.alignments.petri_net.variants import dijkstra_less_memory
 
         net, initial, final = (self._net, self._initial, self._final) if complete else self._stoppable
-        costs = {None: _SILENT_MOVE, _STOP: _NEVER}
+        costs = {None: 0, _STOP: _NEVER}
         parameters = {
             "trace_cost_function": [_LOG_MOVE] * len(activities) + [_NEVER],
             "model_cost_function": {t: costs.get(t.label, _MODEL_MOVE) for t in net.transitions},

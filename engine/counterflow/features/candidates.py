@@ -10,7 +10,7 @@ from counterflow.features.table import Role
 from counterflow.features.target import Target
 from counterflow.features.vocabulary import Vocabulary
 
-_CIRCUMSTANCES = ("workload", "open_cases", "weekday")
+_CIRCUMSTANCES = ("open_cases", "weekday")
 _CONFORMANCE = ("log_moves", "model_moves")
 _MOSTLY = 0.9
 

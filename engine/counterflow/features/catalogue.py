@@ -104,7 +104,7 @@ class Catalogue:
         """The attribute that the cases of a batch share."""
         process, named = self._process, self._settings.cluster
         if not named:
-            return find_parent(process, self._vocabulary.recording.owners)
+            return find_parent(process)
         return process.case_attributes.find(named) or process.attributes.require(
             named, "attribute", process.log.name
         )

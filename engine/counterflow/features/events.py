@@ -11,6 +11,7 @@ from counterflow.log.event_log import GROUP, MICROSECONDS, RESOURCE, ROLE, Event
 from counterflow.question.values import Floats, Ints
 
 ACTIVITY = "concept:name"
+ORGANISATION = {RESOURCE: "the resource", ROLE: "the role", GROUP: "the group"}
 _SHORT = {"resource": RESOURCE, "role": ROLE, "group": GROUP, "activity": ACTIVITY}
 MAX_ACTIVITIES = 200  # that default features and the study of structure consider
 _SAMPLE_EVENTS = 40_000
@@ -52,6 +53,21 @@ class Events:
     def resources(self) -> Ints:
         """A number for each instance's resource; -1 where there is none."""
         return pd.factorize(self.attribute(RESOURCE, np.arange(len(self.log.end))))[0]
+
+    @cached_property
+    def owners(self) -> set[str]:
+        """The attributes whose values are the log's resources, roles or groups."""
+        log = self.log
+        texts = {
+            name: frame[name].value_counts()
+            for frame in (log.case_attributes, log.attributes)
+            for name in frame.select_dtypes("category").columns
+        }
+        staff = [value for name in ORGANISATION if name in texts for value in texts[name].index]
+        named = {
+            name for name, seen in texts.items() if seen[seen.index.isin(staff)].sum() > 0.8 * seen.sum()
+        }
+        return {*ORGANISATION, *named}
 
     @cached_property
     def by_activity(self) -> dict[str, Ints]:
@@ -130,7 +146,8 @@ class Events:
         # Only cases with overlapping work need sorting.
         rows = self.rows_of(np.unique(log.case[idle < 0]))
         times = np.column_stack((log.start[rows], log.end[rows])).ravel()
-        order = np.lexsort((times, np.repeat(log.case[rows], 2)))
+        # As one complex key they are nearly in order, which a stable sort takes in linear time.
+        order = np.argsort(np.repeat(log.case[rows], 2) + 1j * times, kind="stable")
         place = np.empty_like(order)
         place[order] = np.arange(len(order))
         ranks = np.column_stack((began[rows], done[rows])).ravel()[place]

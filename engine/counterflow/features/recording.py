@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from counterflow.features.coding import encode
-from counterflow.features.events import ACTIVITY
+from counterflow.features.events import ACTIVITY, ORGANISATION
 from counterflow.features.process import Process
 from counterflow.features.structure.hindsight import tells_ending
 from counterflow.features.table import Role
-from counterflow.log.event_log import GROUP, RESOURCE, ROLE
+from counterflow.log.event_log import RESOURCE
 
-ORGANISATION = {RESOURCE: "the resource", ROLE: "the role", GROUP: "the group"}
 BOOKKEEPING = (ACTIVITY, "lifecycle:transition", "concept:instance")
 
 
@@ -33,24 +32,9 @@ class Recording:
             for name, found in counts.items()
         }
 
-    @cached_property
-    def owners(self) -> set[str]:
-        """The attributes whose values are the log's resources, roles or groups."""
-        log = self._process.log
-        texts = {
-            name: frame[name].value_counts()
-            for frame in (log.case_attributes, log.attributes)
-            for name in frame.select_dtypes("category").columns
-        }
-        staff = [value for name in ORGANISATION if name in texts for value in texts[name].index]
-        named = {
-            name for name, seen in texts.items() if seen[seen.index.isin(staff)].sum() > 0.8 * seen.sum()
-        }
-        return {*ORGANISATION, *named}
-
     def role(self, name: str, step: str | None) -> Role:
         """Of a case attribute, or of an event attribute at a step."""
-        if name in self.owners:
+        if name in self._process.owners:
             return Role.OWNER
         if step is None or name not in (*self.places, ACTIVITY):
             return Role.CIRCUMSTANCE
@@ -63,7 +47,7 @@ class Recording:
 
     def restates_resource(self, name: str) -> bool:
         process = self._process
-        if name in ORGANISATION or name not in self.owners or RESOURCE not in self.places:
+        if name in ORGANISATION or name not in self._process.owners or RESOURCE not in self.places:
             return False
         rows = process.rows_of(process.sample)
         mine, resources = (process.attribute(one, rows).astype(str) for one in (name, RESOURCE))

@@ -17,7 +17,7 @@ from counterflow.log.event_log import MICROSECONDS
 from counterflow.question.values import Bools, Floats, Ints, Scale
 
 CASE_ATTRIBUTES, CASE_START = 0.0, 0.5  # moments before those of any instance
-_KEPT = 4  # answers of `hits`, each as large as several columns
+_KEPT_HITS = 4_000_000  # rows of them, which bounds the memory of a large log
 
 
 class Phase(IntEnum):
@@ -25,11 +25,12 @@ class Phase(IntEnum):
 
     COUNT = 0
     READY = 1  # the circumstances in which its wait began
-    WAIT = 2
-    START = 3  # the circumstances in which it started
-    ATTRIBUTES = 4
-    DONE = 5
-    AFTER = 6  # what sums up the case so far
+    OWNER = 2  # a wait is often the queue of whoever does the work
+    WAIT = 3
+    START = 4  # the circumstances in which it started
+    ATTRIBUTES = 5
+    DONE = 6
+    AFTER = 7  # what sums up the case so far
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +137,7 @@ class Situations:
         """The instances of the steps that have come as far as `phase`."""
         key = (steps, self.under_way and phase >= Phase.DONE)
         if key not in self._hits:
-            if len(self._hits) > _KEPT:
+            if len(self._hits) * len(self) > _KEPT_HITS:
                 del self._hits[next(iter(self._hits))]
             rows = self.process.rows(*steps)
             low, high, place = (np.searchsorted(rows, edge) for edge in (self.first, self.stop, self.own))

@@ -50,12 +50,12 @@ class Target:
         )
 
     def measure(self, term: Term) -> Column:
-        column = (
-            self.column
-            if term.name == self.term.name
-            else self.vocabulary.column(term, term.over(self.situations))
-        )
-        return replace(column, feature=self._related(column.feature, term))
+        column = self.column
+        if term.name != self.term.name:
+            column = self.vocabulary.column(term, term.over(self.situations))
+        # An own instance that is under way has no completion for a moment to refer to.
+        moments = np.where(column.moments > self.column.moments, self.column.moments, column.moments)
+        return replace(column, feature=self._related(column.feature, term), moments=moments)
 
     @cached_property
     def own_step(self) -> str | None:

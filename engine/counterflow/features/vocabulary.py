@@ -54,7 +54,7 @@ class Vocabulary(Names):
         measure = term.measure
         if measure.costly:
             return Offer(term.name, measure.kind.value, measure.perspective, "", None)
-        owner = term.is_attribute and term.arguments[0] in self.recording.owners
+        owner = term.is_attribute and term.arguments[0] in self.process.owners
         perspective = "organisation" if owner else measure.perspective
         return offer(self.column(term, term.over(cases)), perspective, attribute=term.is_attribute)
 

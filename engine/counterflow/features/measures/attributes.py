@@ -44,7 +44,8 @@ def case_attribute(situations: Situations, name: str) -> Measured:
 def event_attribute(situations: Situations, name: str, step: str) -> Measured:
     process = situations.process
     codes, scale = encode(process.attribute(name, process.rows(step)))
-    return replace(situations.at_last(step, lambda _: codes, Phase.ATTRIBUTES), scale=scale)
+    phase = Phase.OWNER if name in process.owners else Phase.ATTRIBUTES
+    return replace(situations.at_last(step, lambda _: codes, phase), scale=scale)
 
 
 @Measure(

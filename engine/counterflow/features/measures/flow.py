@@ -101,5 +101,7 @@ def before(situations: Situations, first: str, second: str) -> Measured:
 
 
 def _activities(process: Process, rows: Ints, exists: Bools, otherwise: str) -> tuple[Floats, Scale]:
-    names = np.array([*process.log.activities, otherwise], dtype=object)
-    return encode(pd.Series(names[np.where(exists, process.log.activity.take(rows, mode="clip"), -1)]))
+    names = [*process.log.activities, otherwise]
+    codes, found = pd.factorize(np.where(exists, process.log.activity.take(rows, mode="clip"), -1))
+    values, scale = encode(pd.Series([names[code] for code in found]))
+    return values[codes], scale

@@ -164,4 +164,4 @@ def _of_resource(situations: Situations, step: str, seconds: Floats) -> Measured
         if resource != -1 and resource in work:
             done = work[resource]
             means[asked] = _recent_mean(process.log.end[done], seconds[done], now[asked], length)
-    return situations.at_last(step, lambda _: means, Phase.ATTRIBUTES)
+    return situations.at_last(step, lambda _: means, Phase.OWNER)

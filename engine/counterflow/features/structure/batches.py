@@ -10,13 +10,13 @@ _FEWEST_BATCHES = 20
 _MANY = 50  # this many values, with at most this many cases each on average, make text an id
 
 
-def find_parent(events: Events, excluded: set[str]) -> str | None:
+def find_parent(events: Events) -> str | None:
     """The case attribute that is a parent's id: small sets of cases share each of its many values.
 
     Amounts repeat too, so a number counts only if the cases that share it arrive together.
     """
     found = []
-    for name in sorted(set(events.case_attributes.names) - excluded):
+    for name in sorted(set(events.case_attributes.names) - events.owners):
         column = events.log.case_attributes[name]
         is_text = isinstance(column.dtype, pd.CategoricalDtype)
         if not is_text and not (pd.api.types.is_float_dtype(column) and (column.dropna() % 1 == 0).all()):

@@ -32,9 +32,9 @@ def find_timers(events: Events) -> Timers:
     rows = events.rows_of(events.sample)
     masks = {name: log.activity[rows] == events.codes[name] for name in names}
     shortest = _NOTICEABLE * float(np.median((log.last - log.first)[events.sample]))
+    pause = _until(events, rows, np.ones(len(rows), dtype=bool))
     triggered = sorted(_triggered(events, rows, masks, shortest))
     by_timer = np.isin(log.activity[rows], [events.codes[name] for name in triggered])
-    pause = _until(events, rows, np.ones(len(rows), dtype=bool))
     # The last timer in a wait that goes on. One that closes the case splits nothing.
     splits = by_timer & (pause > shortest) & np.isfinite(pause) & ~np.roll(by_timer, -1)
     interrupted = {name for name, at in masks.items() if np.roll(splits, 1)[at].sum() > 0.02 * at.sum()}
