@@ -1,4 +1,4 @@
-"""`python -m counterflow_bridge`: build the Java API's jar, or run a Java program under JPype."""
+"""`python -m counterflow_bridge`: what Java developers need from the command line."""
 
 import argparse
 import os
@@ -6,10 +6,29 @@ import sys
 from pathlib import Path
 
 from counterflow.errors import InputError
-from counterflow_bridge import jars
+from counterflow_bridge import installer, jars
+from counterflow_bridge.prom_home import find_home
 
 
 def main() -> int:
+    given = _parser().parse_args()
+    try:
+        if given.command == "jar":
+            jars.build_jar(given.jar, jars.sources(jars.BRIDGE))
+        elif given.command == "classpath":
+            print(*installer.compile_classpath(find_home(given.home)), sep=os.pathsep)
+        else:
+            from counterflow_bridge import jvm
+
+            jvm.start(given.classpath.split(os.pathsep))
+            return jvm.run_main(given.main_class, given.arguments)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m counterflow_bridge")
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("jar", help="build the Java API").add_argument("jar", type=Path)
@@ -17,18 +36,11 @@ def main() -> int:
     run.add_argument("-cp", "--classpath", required=True, help="as for java; it must hold the API's jar")
     run.add_argument("main_class")
     run.add_argument("arguments", nargs=argparse.REMAINDER)
-    given = parser.parse_args()
-    try:
-        if given.command == "jar":
-            jars.build_jar(given.jar, jars.sources(jars.BRIDGE))
-            return 0
-        from counterflow_bridge import jvm
-
-        jvm.start(given.classpath.split(os.pathsep))
-        return jvm.run_main(given.main_class, given.arguments)
-    except InputError as error:
-        print(error, file=sys.stderr)
-        return 2
+    classpath = commands.add_parser(
+        "classpath", help="print the jars of a ProM that the plugin is built against"
+    )
+    classpath.add_argument("home", type=Path)
+    return parser
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def install(folder: Path) -> Path:
     try:
         with TemporaryDirectory(prefix=".counterflow-", dir=home.packages) as scratch:
             built = Path(scratch, "built")
-            _build(built, home, register)
+            _build(built, home)
             register.remove(PACKAGE)
             register.add({"name": PACKAGE, "version": release, "url": package.as_uri(), **_ENTRY}, "Log")
             _put_in_place(built, package, register)
@@ -52,21 +52,28 @@ def install(folder: Path) -> Path:
     return package
 
 
-def _build(package: Path, home: PromHome, register: Register) -> None:
-    if not register.jars("Log"):
-        raise InputError(f"The ProM in {home.folder} lacks the package Log. Install it in the ProM Package Manager.")
-    # Before ProM 6.14, OpenXES was a library and no package.
-    if not any(jar.name.lower().startswith("openxes") for jar in (*home.jars(), *register.jars("OpenXES"))):
-        raise InputError(
-            f"The ProM in {home.folder} lacks the package OpenXES. Install it in the ProM Package Manager."
-        )
-    bridge, nets = package / _BRIDGE_JAR, register.jars("PetriNets")
+def _build(package: Path, home: PromHome) -> None:
+    classpath, bridge = compile_classpath(home), package / _BRIDGE_JAR
     bridge.parent.mkdir(parents=True)
     jars.build_jar(bridge, jars.sources(jars.BRIDGE))
-    parts = (jars.VIEWS, jars.PROM, *([jars.NETS] if nets else []))
-    classpath = [bridge, *home.jars(), *register.jars("OpenXES"), *nets]
-    jars.build_jar(package / _PLUGIN_JAR, jars.sources(*parts), classpath)
+    nets = [jars.NETS] if Register(home).jars("PetriNets") else []
+    jars.build_jar(package / _PLUGIN_JAR, jars.sources(jars.VIEWS, jars.PROM, *nets), [bridge, *classpath])
     (package / "python.txt").write_text(sys.executable + "\n", encoding="utf-8")
+
+
+def compile_classpath(home: PromHome) -> list[Path]:
+    """The jars of this ProM that the plugin is built against."""
+    register = Register(home)
+    found = [*home.jars(), *register.jars("OpenXES"), *register.jars("PetriNets")]
+    # OpenXES is a package in ProM 6.14, and a library in some other releases.
+    has_xes = any(jar.name.lower().startswith("openxes") for jar in found)
+    if missing := [
+        name for name, there in (("Log", register.jars("Log")), ("OpenXES", has_xes)) if not there
+    ]:
+        raise InputError(
+            f"The ProM in {home.folder} lacks the package {missing[0]}. Install it in the ProM Package Manager."
+        )
+    return found
 
 
 def _put_in_place(built: Path, package: Path, register: Register) -> None:
@@ -112,7 +119,9 @@ def run(folder: Path, files: Sequence[Path] = ()) -> int:
     home = find_home(folder)
     bridge = Register(home).folder(PACKAGE, version("counterflow")) / _BRIDGE_JAR
     if not bridge.is_file():
-        raise InputError(f'The plugin is not in this ProM. Run: counterflow prom install --home "{home.folder}"')
+        raise InputError(
+            f'The plugin is not in this ProM. Run: counterflow prom install --home "{home.folder}"'
+        )
     imports = [str(file.resolve()) for file in files]
     os.chdir(home.folder)  # where ProM looks for ProM.ini
     # Relative names keep the class path to ASCII, which JPype needs under ProM's class loader.

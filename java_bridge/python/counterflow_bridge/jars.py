@@ -14,8 +14,11 @@ from counterflow.files import replacing
 BRIDGE = "java_bridge/src/main/java"
 VIEWS = "prom_plugin/src/main/java"
 PROM = "prom_plugin/src/prom/java"
+FLATTENING = f"{PROM}/org/counterflow/prom/XLogs.java"
 NETS = "prom_plugin/src/nets/java"
-_NEEDS_JDK = "Install a JDK, version 8 or later (a JRE is not enough), and put it on the PATH or set JAVA_HOME."
+_NEEDS_JDK = (
+    "Install a JDK, version 8 or later (a JRE is not enough), and put it on the PATH or set JAVA_HOME."
+)
 
 
 def sources(*parts: str) -> list[Path]:
@@ -39,7 +42,14 @@ def build_jar(jar: Path, files: Sequence[Path], classpath: Sequence[Path] = ()) 
     javac = jdk_tool("javac")
     with TemporaryDirectory() as folder:
         classes = Path(folder)
-        options = ["-d", folder, "-cp", os.pathsep.join(map(str, (classes, *classpath))), "-sourcepath", folder]
+        options = [
+            "-d",
+            folder,
+            "-cp",
+            os.pathsep.join(map(str, (classes, *classpath))),
+            "-sourcepath",
+            folder,
+        ]
         run = _run(javac, *_java_8(javac), "-encoding", "UTF-8", "-nowarn", "-proc:none", *options, *files)
         if run.returncode:
             raise InputError(f"{javac} could not build {jar.name}:\n{run.stdout[:2000]}\n{_NEEDS_JDK}")

@@ -49,6 +49,7 @@ def run_main(name: str, arguments: Sequence[str]) -> int:
     def run() -> None:
         codes.append(_call_main(name, arguments))
         _await_threads()
+        jpype.shutdownGuiEnvironment()
 
     jpype.setupGuiEnvironment(run)  # macOS keeps the first thread for its windows
     return max(codes, default=1)
@@ -65,5 +66,7 @@ def _call_main(name: str, arguments: Sequence[str]) -> int:
 
 def _await_threads() -> None:
     threads = jpype.JClass("java.lang.Thread")
-    while any(not t.isDaemon() and t != threads.currentThread() for t in threads.getAllStackTraces().keySet()):
+    while any(
+        not t.isDaemon() and t != threads.currentThread() for t in threads.getAllStackTraces().keySet()
+    ):
         time.sleep(0.5)

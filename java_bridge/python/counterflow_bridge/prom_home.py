@@ -24,12 +24,16 @@ class PromHome:
 def find_home(folder: Path) -> PromHome:
     folder = folder.expanduser().resolve()
     if not (folder / "ProM.ini").is_file() or not any(folder.glob("dist/ProM-Framework*.jar")):
-        raise InputError(f"{folder} is not a ProM installation. Give the folder that holds ProM.ini and dist/.")
+        raise InputError(
+            f"{folder} is not a ProM installation. Give the folder that holds ProM.ini and dist/."
+        )
     ini = _properties((folder / "ProM.ini").read_text(encoding="latin-1"))
     version = ini.get("PROM_VERSION", "")
     personal = Path.home() / f".ProM{version.replace('.', '') if '.' in version else ''}"
     user = folder / (ini.get("PROM_USER_FOLDER") or personal)
-    return PromHome(folder, user / ini.get("PACKAGE_FOLDER", "packages"), folder / ini.get("LIB_FOLDER", "lib"))
+    return PromHome(
+        folder, user / ini.get("PACKAGE_FOLDER", "packages"), folder / ini.get("LIB_FOLDER", "lib")
+    )
 
 
 def _properties(text: str) -> dict[str, str]:

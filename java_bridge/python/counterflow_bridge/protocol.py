@@ -44,11 +44,18 @@ class Message:
             raise damaged(f"it lacks the table '{name}'")
         return self.tables[name]
 
-    def texts(self, table: str, column: str = "text") -> list[str]:
+    def texts(self, table: str) -> list[str]:
+        """A list, which crosses as a table with the one column `text`."""
+        return [str(value) for value in self._list(table, "text", "O")]
+
+    def numbers(self, table: str) -> NDArray[np.float64]:
+        return np.asarray(self._list(table, "number", "f"), float)
+
+    def _list(self, table: str, column: str, kind: str) -> "pd.Series[Any]":
         frame = self.table(table)
-        if len(frame) and column not in frame:
+        if len(frame) and (column not in frame or frame[column].dtype.kind != kind):
             raise damaged(f"its table '{table}' lacks the column '{column}'")
-        return [str(value) for value in frame.get(column, ())]
+        return frame[column] if len(frame) else pd.Series()
 
 
 def damaged(cause: str) -> InputError:

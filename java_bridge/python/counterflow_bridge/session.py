@@ -75,7 +75,9 @@ class Session:
                 raise CancelledError
             if stage != shown or time.monotonic() - when >= _REPORT_SECONDS:
                 shown, when = stage, time.monotonic()
-                self._send(encode(Message("progress", {"stage": stage, "done": str(done), "total": str(total)})))
+                self._send(
+                    encode(Message("progress", {"stage": stage, "done": str(done), "total": str(total)}))
+                )
 
         return listen
 

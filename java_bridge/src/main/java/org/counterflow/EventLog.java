@@ -25,7 +25,9 @@ public final class EventLog {
   private final ZoneId zone = ZoneId.systemDefault();
   private final Table cases = new Table();
   private final Table events = new Table();
-  private final Table places = new Table();
+  private final Table lengths = new Table();
+  private final Table offsets = new Table();
+  private int length;
   private Table current;
   private boolean finished;
 
@@ -47,6 +49,8 @@ public final class EventLog {
   public EventLog addCase(String id) {
     require(!finished, "The log was loaded, and cannot change.");
     current = cases.addRow();
+    length = 0;
+    lengths.addRow().set("number", length);
     return set(NAME, id);
   }
 
@@ -60,7 +64,8 @@ public final class EventLog {
   public EventLog addEvent(String activity, Object time) {
     require(!finished && current != null, "Add a case before its events, and both before loading the log.");
     current = events.addRow();
-    places.addRow().set("case", cases.size() - 1);
+    lengths.set("number", ++length);
+    offsets.addRow().set("number", 0);
     return set(NAME, activity).set(TIMESTAMP, time);
   }
 
@@ -77,7 +82,7 @@ public final class EventLog {
     Instant time = instant(value);
     current.set(key, time == null ? value : time);
     if (time != null && current == events && key.equals(TIMESTAMP)) {
-      places.set("utc_offset", zoneOf(value).getRules().getOffset(time).getTotalSeconds());
+      offsets.set("number", zoneOf(value).getRules().getOffset(time).getTotalSeconds());
     }
     return this;
   }
@@ -122,6 +127,7 @@ public final class EventLog {
 
   Message finish() {
     finished = true;
-    return new Message("load").with("name", name).with("cases", cases).with("events", events).with("places", places);
+    return new Message("load").with("name", name).with("cases", cases).with("events", events)
+        .with("lengths", lengths).with("utc_offsets", offsets);
   }
 }

@@ -1,6 +1,9 @@
 package org.counterflow;
 
+import java.awt.geom.Point2D;
+import java.awt.geom.Rectangle2D;
 import java.util.List;
+import java.util.function.IntFunction;
 
 /** A causal model: its graph, laid out, and its equations and checks as text. */
 public final class Model {
@@ -8,15 +11,12 @@ public final class Model {
   public static final class Node {
     /** The feature's name. */
     public final String name;
-    /** Its column, from 0; causes are left of their effects. */
-    public final double x;
-    /** Its row, from 0. */
-    public final double y;
+    /** Its box, in pixels from the top left; causes are above their effects. */
+    public final Rectangle2D box;
 
     private Node(Table.Row row) {
       name = row.text("name");
-      x = row.number("x");
-      y = row.number("y");
+      box = new Rectangle2D.Double(row.number("x"), row.number("y"), row.number("width"), row.number("height"));
     }
   }
 
@@ -30,12 +30,15 @@ public final class Model {
     public final String mark;
     /** The share of resampled fits that hold it. */
     public final double stability;
+    /** The points that it passes, from the rim of one box to that of the other. */
+    public final List<Point2D> route;
 
-    private Edge(Table.Row row) {
+    private Edge(Table.Row row, List<Point2D> route) {
       from = row.text("from");
       to = row.text("to");
       mark = row.text("mark");
       stability = row.number("stability");
+      this.route = route;
     }
   }
 
@@ -48,7 +51,9 @@ public final class Model {
 
   Model(Message reply) {
     nodes = reply.rows("nodes", Node::new);
-    edges = reply.rows("edges", Edge::new);
+    IntFunction<List<Point2D>> routes =
+        reply.children("routes", row -> new Point2D.Double(row.number("x"), row.number("y")));
+    edges = reply.rows("edges", row -> new Edge(row, routes.apply(row.index())));
     text = reply.option("text");
   }
 

@@ -151,9 +151,9 @@ public final class Study {
     return Answer.listed(ask(about("explain", situation))).get(0);
   }
 
-  /** Lists the study's features with their values in one situation, actionable ones first. */
-  public List<Value> values(Situation situation) {
-    return Value.listed(ask(about("values", situation)));
+  /** Lists the actionable features, with their values in one situation. */
+  public List<Lever> levers(Situation situation) {
+    return Lever.listed(ask(about("levers", situation)));
   }
 
   /** Replays a case with features set to other values, given as text. There is a result for each situation. */

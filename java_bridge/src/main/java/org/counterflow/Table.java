@@ -62,10 +62,6 @@ final class Table {
     return this;
   }
 
-  int size() {
-    return rows;
-  }
-
   <T> List<T> map(Function<Row, T> convert) {
     List<T> values = new ArrayList<>();
     for (int row = 0; row < rows; row++) {

@@ -6,8 +6,8 @@ import javax.swing.JComponent;
 import javax.swing.JSplitPane;
 import javax.swing.JTextArea;
 import org.counterflow.Answer;
+import org.counterflow.Lever;
 import org.counterflow.Situation;
-import org.counterflow.Value;
 
 /** The cases that miss the goal, and the selected one's explanations, chart and what-if. */
 final class CasesView {
@@ -61,11 +61,11 @@ final class CasesView {
     whatIf.clear();
     tasks.<Runnable>run("Explaining", analysis.study(), study -> {
       Answer answer = study.explain(situation);
-      List<Value> values = study.values(situation);
+      List<Lever> levers = study.levers(situation);
       return () -> {
         sentences.setText(answer.text);
         chart.show(answer);
-        whatIf.show(situation, values);
+        whatIf.show(situation, levers);
       };
     }, Runnable::run);
   }

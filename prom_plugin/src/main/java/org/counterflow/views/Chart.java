@@ -83,8 +83,8 @@ final class Chart extends JPanel {
           numeric ? outcome.predicted + "  (" + outcome.chance + ")" : outcome.chance);
     }
     pen.setColor(Widgets.MUTED);
-    pen.drawString(numeric ? "Green meets the goal; in brackets, the chance of that." : "The chance of meeting the goal.",
-        Widgets.GAP, baseline(outcomes.size() + 1));
+    String legend = numeric ? "Green meets the goal; in brackets, the chance of that." : "Chances of meeting the goal.";
+    pen.drawString(legend, Widgets.GAP, baseline(outcomes.size() + 1));
     pen.dispose();
   }
 

@@ -8,12 +8,11 @@ import java.awt.Graphics;
 import java.awt.Graphics2D;
 import java.awt.Point;
 import java.awt.Rectangle;
-import java.awt.Shape;
 import java.awt.event.MouseAdapter;
 import java.awt.event.MouseEvent;
-import java.awt.geom.CubicCurve2D;
 import java.awt.geom.Ellipse2D;
 import java.awt.geom.Path2D;
+import java.awt.geom.Point2D;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,15 +24,11 @@ import org.counterflow.Model;
 /** Draws the causal graph where the engine placed it. A click picks an edge, or a cause and then an effect. */
 @SuppressWarnings("serial")
 final class GraphCanvas extends JPanel {
-  private static final int BOX_WIDTH = 190;
-  private static final int BOX_HEIGHT = 38;
-  private static final int COLUMN = BOX_WIDTH + 60;
-  private static final int ROW = BOX_HEIGHT + 18;
-  private static final int MARGIN = 16;
+  private static final int MOST_LINES = 3;
   private static final int TIP = 8;
 
   private final Map<String, Rectangle> boxes = new LinkedHashMap<>();
-  private final Map<Model.Edge, CubicCurve2D> curves = new LinkedHashMap<>();
+  private final Map<Model.Edge, Path2D> curves = new LinkedHashMap<>();
   private String cause;
   private String effect;
 
@@ -51,14 +46,11 @@ final class GraphCanvas extends JPanel {
     boxes.clear();
     curves.clear();
     Rectangle all = new Rectangle();
-    for (Model.Node node : model.nodes) {
-      Rectangle box =
-          new Rectangle(MARGIN + (int) (node.x * COLUMN), MARGIN + (int) (node.y * ROW), BOX_WIDTH, BOX_HEIGHT);
-      boxes.put(node.name, box);
-      all.add(box);
-    }
-    model.edges.forEach(edge -> curves.put(edge, curve(boxes.get(edge.from), boxes.get(edge.to))));
-    setPreferredSize(new Dimension(all.width + COLUMN - BOX_WIDTH, all.height + MARGIN));
+    model.nodes.forEach(node -> boxes.put(node.name, node.box.getBounds()));
+    model.edges.forEach(edge -> curves.put(edge, curve(edge.route)));
+    boxes.values().forEach(all::add);
+    curves.values().forEach(curve -> all.add(curve.getBounds()));
+    setPreferredSize(new Dimension(all.width + TIP, all.height + TIP));
     revalidate();
     repaint();
   }
@@ -69,12 +61,16 @@ final class GraphCanvas extends JPanel {
     repaint();
   }
 
-  private static CubicCurve2D curve(Rectangle from, Rectangle to) {
-    double start = from.getMaxX();
-    double end = to.x > from.x ? to.x : to.getMaxX();
-    double reach = (COLUMN - BOX_WIDTH) * 0.8;
-    return new CubicCurve2D.Double(start, from.getCenterY(), start + reach, from.getCenterY(),
-        end + (to.x > from.x ? -reach : reach), to.getCenterY(), end, to.getCenterY());
+  /** It is upright at every point of the route. */
+  private static Path2D curve(List<Point2D> route) {
+    Path2D curve = new Path2D.Double();
+    curve.moveTo(route.get(0).getX(), route.get(0).getY());
+    for (Point2D next : route.subList(1, route.size())) {
+      Point2D last = curve.getCurrentPoint();
+      double middle = (last.getY() + next.getY()) / 2;
+      curve.curveTo(last.getX(), middle, next.getX(), middle, next.getX(), next.getY());
+    }
+    return curve;
   }
 
   private void pick(Point point, BiConsumer<String, String> picked) {
@@ -99,33 +95,33 @@ final class GraphCanvas extends JPanel {
   protected void paintComponent(Graphics graphics) {
     super.paintComponent(graphics);
     Graphics2D pen = Widgets.smooth(graphics);
-    pen.setFont(Widgets.FONT.deriveFont(12f));
+    pen.setFont(Widgets.FONT.deriveFont(11f));
     curves.forEach((edge, curve) -> paintEdge(pen, edge, curve));
     pen.setStroke(new BasicStroke(1));
     boxes.forEach((name, box) -> paintNode(pen, name, box));
     pen.dispose();
   }
 
-  private void paintEdge(Graphics2D pen, Model.Edge edge, CubicCurve2D curve) {
+  private void paintEdge(Graphics2D pen, Model.Edge edge, Path2D curve) {
     boolean lit = effect == null ? chosen(edge.from) || chosen(edge.to) : chosen(edge.from) && chosen(edge.to);
     pen.setColor(lit ? Widgets.ACCENT : cause == null ? Widgets.MUTED : Widgets.LINE);
     pen.setStroke(new BasicStroke((float) (0.5 + 1.2 * edge.stability) + (lit ? 1 : 0)));
     pen.draw(curve);
-    paintEnd(pen, edge.mark.charAt(0), curve.getX1(), curve.getY1(), curve.getCtrlX1());
-    paintEnd(pen, edge.mark.charAt(2), curve.getX2(), curve.getY2(), curve.getCtrlX2());
+    int last = edge.route.size() - 1;
+    paintEnd(pen, edge.mark.charAt(0), edge.route.get(0), edge.route.get(1));
+    paintEnd(pen, edge.mark.charAt(2), edge.route.get(last), edge.route.get(last - 1));
   }
 
-  /** One end of Tetrad's mark, on the side of the box that `outside` is on. */
-  private static void paintEnd(Graphics2D pen, char mark, double x, double y, double outside) {
-    double back = x + Math.signum(outside - x) * TIP;
+  /** One end of Tetrad's mark. */
+  private static void paintEnd(Graphics2D pen, char mark, Point2D end, Point2D before) {
+    double back = end.getY() + Math.signum(before.getY() - end.getY()) * TIP;
     if (mark == 'o') {
-      Shape ring = new Ellipse2D.Double(Math.min(x, back), y - TIP / 2.0, TIP, TIP);
-      pen.draw(ring);
+      pen.draw(new Ellipse2D.Double(end.getX() - TIP / 2.0, Math.min(end.getY(), back), TIP, TIP));
     } else if (mark != '-') {
       Path2D head = new Path2D.Double();
-      head.moveTo(x, y);
-      head.lineTo(back, y - TIP / 2.0);
-      head.lineTo(back, y + TIP / 2.0);
+      head.moveTo(end.getX(), end.getY());
+      head.lineTo(end.getX() - TIP / 2.0, back);
+      head.lineTo(end.getX() + TIP / 2.0, back);
       pen.fill(head);
     }
   }
@@ -135,7 +131,7 @@ final class GraphCanvas extends JPanel {
     pen.fillRoundRect(box.x, box.y, box.width, box.height, TIP, TIP);
     pen.setColor(chosen(name) ? Color.WHITE : Widgets.INK);
     FontMetrics font = pen.getFontMetrics();
-    List<String> lines = wrapped(name, font);
+    List<String> lines = wrapped(name, font, box.width - TIP);
     int y = box.y + (box.height - lines.size() * font.getHeight()) / 2 + font.getAscent();
     for (String line : lines) {
       pen.drawString(line, box.x + (box.width - font.stringWidth(line)) / 2, y);
@@ -143,25 +139,23 @@ final class GraphCanvas extends JPanel {
     }
   }
 
-  /** At most two lines, broken at a space where there is one. */
-  private static List<String> wrapped(String name, FontMetrics font) {
+  /** Broken at a space where there is one, and cut short after the last line. */
+  private static List<String> wrapped(String name, FontMetrics font, int width) {
     List<String> lines = new ArrayList<>();
-    int end = fitting(name, font);
-    int space = end < name.length() ? name.lastIndexOf(' ', end) : -1;
-    lines.add(name.substring(0, space > end / 2 ? space : end));
-    String rest = name.substring(lines.get(0).length()).trim();
-    int shown = fitting(rest, font);
-    if (!rest.isEmpty()) {
-      lines.add(shown < rest.length() ? rest.substring(0, shown - 1) + "\u2026" : rest);
+    for (String rest = name; !rest.isEmpty();) {
+      int end = 1;
+      while (end < rest.length() && font.stringWidth(rest.substring(0, end + 1)) <= width) {
+        end++;
+      }
+      if (end < rest.length() && lines.size() == MOST_LINES - 1) {
+        lines.add(rest.substring(0, end - 1) + "\u2026");
+        break;
+      }
+      int space = end < rest.length() ? rest.lastIndexOf(' ', end) : -1;
+      end = space > end / 2 ? space : end;
+      lines.add(rest.substring(0, end));
+      rest = rest.substring(end).trim();
     }
     return lines;
-  }
-
-  private static int fitting(String text, FontMetrics font) {
-    int length = 0;
-    while (length < text.length() && font.stringWidth(text.substring(0, length + 1)) <= BOX_WIDTH - 2 * TIP) {
-      length++;
-    }
-    return length;
   }
 }

@@ -15,7 +15,7 @@ import org.counterflow.Study;
 /** The actionable features and their ranges. */
 final class LeversPage implements Page {
   /** What the user entered for one feature, kept while they go back and forth. */
-  private static final class Lever {
+  private static final class Entry {
     private Feature feature;
     private Boolean ticked;
     private String low = "";
@@ -26,10 +26,10 @@ final class LeversPage implements Page {
     }
   }
 
-  private final Map<String, Lever> known = new HashMap<>();
+  private final Map<String, Entry> known = new HashMap<>();
   private final JTextArea notes = Widgets.paragraph("", Widgets.MUTED);
-  private final Grid<Lever> levers = new Grid<Lever>("levers")
-      .tick("Actionable", Lever::actionable, (lever, on) -> lever.ticked = on)
+  private final Grid<Entry> levers = new Grid<Entry>("levers")
+      .tick("Actionable", Entry::actionable, (lever, on) -> lever.ticked = on)
       .text("Feature", 400, lever -> lever.feature.name)
       .text("Kind", 90, lever -> lever.feature.kind)
       .input("Lowest", lever -> lever.low, (lever, text) -> lever.low = text)
@@ -64,24 +64,24 @@ final class LeversPage implements Page {
     };
   }
 
-  private Lever lever(Feature feature) {
-    Lever lever = known.computeIfAbsent(feature.name, name -> new Lever());
+  private Entry lever(Feature feature) {
+    Entry lever = known.computeIfAbsent(feature.name, name -> new Entry());
     lever.feature = feature;
     return lever;
   }
 
   @Override
   public UnaryOperator<Study> entered() {
-    List<Lever> all = levers.items();
+    List<Entry> all = levers.items();
     boolean asProposed = all.stream().allMatch(lever -> lever.actionable() == lever.feature.actionable);
-    List<Lever> chosen = all.stream().filter(Lever::actionable).collect(Collectors.toList());
+    List<Entry> chosen = all.stream().filter(Entry::actionable).collect(Collectors.toList());
     List<String> names = chosen.stream().map(lever -> lever.feature.name).collect(Collectors.toList());
     if (names.isEmpty()) {
       throw new Wizard.Incomplete("Tick at least one feature: an explanation changes only actionable ones.");
     }
     return study -> {
       Study limited = asProposed ? study : study.with("actionable", names);
-      for (Lever lever : chosen) {
+      for (Entry lever : chosen) {
         if (!lever.low.isEmpty() || !lever.high.isEmpty()) {
           limited = limited.withRange(lever.feature.name, lever.low, lever.high);
         }

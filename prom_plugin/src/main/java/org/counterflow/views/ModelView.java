@@ -45,6 +45,7 @@ final class ModelView {
     cause.setName("cause");
     effect.setName("effect");
     equations.setName("equations");
+    edits.setName("edits");
     equations.setFont(new Font(Font.MONOSPACED, Font.PLAIN, 12));
     cause.addActionListener(event -> highlight());
     effect.addActionListener(event -> highlight());
@@ -53,9 +54,8 @@ final class ModelView {
         Widgets.button("Remove", () -> edit("Remove", Study::removeEdge)),
         Widgets.button("Orient", () -> edit("Orient", Study::orientEdge))));
     JComponent pending = Widgets.beside(null, edits, Widgets.row(refit, discard));
-    panel = Widgets.split(JSplitPane.VERTICAL_SPLIT, 0.68,
-        Widgets.padded(Widgets.stack(Widgets.stack(null, tools, pending), Widgets.scrolling(graph), null)),
-        Widgets.padded(Widgets.stack(null, Widgets.scrolling(equations), null)));
+    panel = Widgets.padded(Widgets.stack(Widgets.stack(null, tools, pending),
+        Widgets.split(JSplitPane.HORIZONTAL_SPLIT, 0.6, Widgets.scrolling(graph), Widgets.scrolling(equations)), null));
     discard();
   }
 

@@ -11,9 +11,9 @@ import javax.swing.JComponent;
 import javax.swing.JLabel;
 import javax.swing.JTextArea;
 import javax.swing.JTextField;
+import org.counterflow.Lever;
 import org.counterflow.Outcome;
 import org.counterflow.Situation;
-import org.counterflow.Value;
 
 /** Replays the selected case with the user's own changes, which add up until they are reset. */
 final class WhatIfView {
@@ -32,7 +32,7 @@ final class WhatIfView {
       Widgets.scrolling(result),
       null);
   private Situation situation;
-  private List<Value> values = Collections.emptyList();
+  private List<Lever> levers = Collections.emptyList();
   private Map<String, String> changes = Collections.emptyMap();
 
   WhatIfView(Analysis analysis, Tasks tasks, Consumer<Outcome> listener) {
@@ -57,11 +57,11 @@ final class WhatIfView {
     reset();
   }
 
-  void show(Situation shown, List<Value> known) {
+  void show(Situation shown, List<Lever> known) {
     Object earlier = feature.getSelectedItem();
     situation = shown;
-    values = known;
-    Widgets.offer(feature, values.stream().map(each -> each.feature).collect(Collectors.toList()));
+    levers = known;
+    Widgets.offer(feature, levers.stream().map(each -> each.feature).collect(Collectors.toList()));
     if (earlier != null) {
       feature.setSelectedItem(earlier);
     }
@@ -70,10 +70,10 @@ final class WhatIfView {
 
   private void offerValues() {
     if (feature.getSelectedIndex() >= 0) {
-      Value current = values.get(feature.getSelectedIndex());
+      Lever current = levers.get(feature.getSelectedIndex());
       Widgets.offer(value, current.levels);
       value.setSelectedItem(changes.getOrDefault(current.feature, ""));
-      actual.setText("instead of " + current.text);
+      actual.setText(current.value.isEmpty() ? "" : "instead of " + current.value);
     }
   }
 

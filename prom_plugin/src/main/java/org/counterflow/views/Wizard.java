@@ -1,5 +1,6 @@
 package org.counterflow.views;
 
+import java.awt.Dimension;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -52,8 +53,7 @@ public final class Wizard {
       int shown = at;
       Page page = pages.get(at);
       String title = "Counterflow " + (at + 1) + "/" + pages.size() + ": " + page.title();
-      Move move = dialog.show(title, at == 0, at == pages.size() - 1,
-          onSwing(() -> Widgets.padded(Widgets.stack(null, page.component(), tasks.component()))));
+      Move move = dialog.show(title, at == 0, at == pages.size() - 1, onSwing(() -> framed(page)));
       SwingUtilities.invokeLater(() -> {
         tasks.cancel();
         tasks.say("");
@@ -64,6 +64,14 @@ public final class Wizard {
       at += move == Move.BACK ? -1 : attempt(() -> leave(shown)) ? 1 : 0;
     }
     return Optional.of(studies[pages.size()]);
+  }
+
+  /** ProM strips a page's own border, and scrolls one that asks for more room than there is. */
+  private JComponent framed(Page page) {
+    JComponent frame =
+        Widgets.stack(null, Widgets.padded(Widgets.stack(null, page.component(), tasks.component())), null);
+    frame.setPreferredSize(new Dimension(640, 400));
+    return frame;
   }
 
   private void begin() {

@@ -3,23 +3,23 @@ package org.counterflow;
 import java.util.List;
 import java.util.function.IntFunction;
 
-/** A feature's value in one situation. */
-public final class Value {
+/** An actionable feature, with its value in one situation. */
+public final class Lever {
   /** The feature's name. */
   public final String feature;
-  /** The value, in words. */
-  public final String text;
+  /** Its value, as a what-if takes it; empty if it has none. */
+  public final String value;
   /** The values that the feature can take; none if it is a number, a duration or a date. */
   public final List<String> levels;
 
-  private Value(Table.Row row, List<String> levels) {
+  private Lever(Table.Row row, List<String> levels) {
     feature = row.text("name");
-    text = row.text("text");
+    value = row.text("value");
     this.levels = levels;
   }
 
-  static List<Value> listed(Message reply) {
+  static List<Lever> listed(Message reply) {
     IntFunction<List<String>> levels = reply.children("levels", row -> row.text("text"));
-    return reply.rows("items", row -> new Value(row, levels.apply(row.index())));
+    return reply.rows("items", row -> new Lever(row, levels.apply(row.index())));
   }
 }
