@@ -14,7 +14,7 @@ from counterflow.simulate.traps import TRAPS
 Json = Mapping[str, Any]
 
 _NO_ADVICE: Json = {"changes": {}}
-_BANDS = (0, 0.5, 0.8, 0.95, 1)
+_BANDS = {"up to 0.5": 0.5, "0.5 to 0.8": 0.8, "0.8 to 0.95": 0.95, "over 0.95": 1}
 
 
 def question(simulation: Simulation) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def figures(verdicts: pd.DataFrame) -> dict[str, float]:
 
 def calibration(verdicts: pd.DataFrame) -> pd.DataFrame:
     """How often explanations come true, by the probability that they state."""
-    bands = pd.cut(verdicts["probability"].astype(float), _BANDS, include_lowest=True)
+    bands = pd.cut(verdicts["probability"].astype(float), [-1, *_BANDS.values()], labels=list(_BANDS))
     return verdicts.groupby(bands).agg(
         explanations=("true", "size"), stated=("probability", "mean"), true=("true", "mean")
     )
