@@ -99,3 +99,12 @@ def test_which_columns_are_case_attributes(log_of):
     assert log.case_attributes.fillna(0).to_dict("list") == expected
     assert list(log.attributes) == ["both", "changing", "once"]
     assert log.notes == ("'case:changing' changes within a case, so it was read as an event attribute.",)
+
+
+def test_times_of_day_are_joined_to_their_dates(log_of, assert_same):
+    expected = log_of(f"case,activity,start,end\n{INTERVALS}")
+    rows = INTERVALS.replace(" ", ",")
+    assert_same(log_of(f"case,activity,Start date,Start time,End date,End time\n{rows}"), expected)
+    one_date = "case,activity,Date,Start time,End time\n1,A,15.1.24,9:00,12:00\n1,B,15.1.24,10:00,11:00\n"
+    assert_same(log_of(one_date), expected)
+    assert_same(log_of(one_date, timestamp_column="date", start_column="start time"), expected)

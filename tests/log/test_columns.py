@@ -84,7 +84,7 @@ def test_whatever_is_assumed_gets_a_note(column_of):
     assert "'v' as text, because at row 4 it has the value 'M13'" in column_of("822|106|M13")[1]
     assert "'n/a' at row 3" in column_of("1|n/a")[1]
     assert "in '%'" in column_of("1%|2%")[1]
-    assert "both 'North' and 'north.'" in column_of("North|north.")[1]
+    assert "both 'North' and 'north.', which count as different" in column_of("North|north.")[1]
     assert not column_of("1.5|2")[1]
 
 
@@ -92,6 +92,8 @@ def test_one_column_settles_the_spelling_of_another(table_of, column_of):
     table = table_of("a\tb\tc\td\n1.234\t2,5\t01/02/2024\t13/02/2024\n")
     assert table.iloc[0].tolist()[:3] == [1234, 2.5, pd.Timestamp("2024-02-01", tz="UTC")]
     assert column_of("1.234|5.678", ",")[0] == [1.234, 5.678]
+    with pytest.raises(InputError, match="thousands or decimals"):
+        table_of('a,b\n1.234,"2,5"\n')
 
 
 @pytest.mark.parametrize(
@@ -107,6 +109,7 @@ def test_one_column_settles_the_spelling_of_another(table_of, column_of):
         "2024-01-15 05:35+05:30|2024-02-03 07:30 -0500",
         "15/01/2024 01:05 UTC+1|03/02/2024 12:30Z",
         "45306.00347222222|45325.520833333336",
+        "20240115000500|20240203123000",
         "1705277100|1706963400",
         "1705277100000|1706963400000",
     ],

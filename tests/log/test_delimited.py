@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import date, datetime, time
 
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -143,3 +144,12 @@ def test_fuzzed_text_gives_a_result_or_an_input_error(log_of, table_of, edits):
         assert log.offsets[-1] == log.events == len(log.attributes)
     with suppress(InputError):
         assert len(table_of(text))
+
+
+def test_merged_cells_hold_for_all_their_rows(tmp_path, saved, assert_same):
+    frame = pd.read_csv(saved(CLEAN)).set_index(["case", "activity"])
+    frame.to_excel(tmp_path / "log.xlsx", startrow=3, startcol=2)
+    assert_same(read_log(tmp_path / "log.xlsx"), read_log(saved(CLEAN)))
+    frame.assign(timestamp=["2024-01-15"] * 3 + ["never"]).to_excel(tmp_path / "log.xlsx", startrow=3)
+    with pytest.raises(InputError, match="row 8: 'timestamp'"):
+        read_log(tmp_path / "log.xlsx")

@@ -108,7 +108,7 @@ def test_no_entity_is_resolved(log_of, saved):
 
 
 def test_limits(log_of, monkeypatch):
-    with pytest.raises(InputError, match="depth"):
+    with pytest.raises(InputError, match="256 nested levels"):
         log_of(one_event('<list key="k">' * 300 + "</list>" * 300), "log.xes")
     with pytest.raises(InputError, match="limit of 10,000 attributes"):
         log_of(

@@ -1,6 +1,7 @@
 """From a sheet of events to an `EventLog`: ordered, paired into instances, and split into cases."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from counterflow.log.cases import (
     take_case_attributes,
     take_text,
 )
-from counterflow.log.columns import NO_TIME, Interpreter, note_lookalikes
+from counterflow.log.columns import NO_TIME, Interpreter
 from counterflow.log.converted import FIRST, LAST, UNFINISHED, UTC_OFFSET
 from counterflow.log.event_log import EventLog
 from counterflow.log.frames import as_text
@@ -22,6 +23,7 @@ from counterflow.log.instances import Events, instances_of
 from counterflow.log.roles import CASE_PREFIX, Roles, find_roles
 from counterflow.log.sheet import Sheet
 from counterflow.log.traces import Traces
+from counterflow.log.words import note_lookalikes, words
 from counterflow.question.settings import Reading
 from counterflow.question.values import Ints
 
@@ -36,8 +38,10 @@ def assemble(
     cases = cases_of_traces(source, reading) if isinstance(source, Traces) else cases_of_rows(sheet, reading)
     roles = find_roles(sheet, reading, cases.of_event, is_xes=isinstance(source, Traces))
     interpreter = Interpreter(sheet, reading.date_format)
-    events = _events(sheet, roles, interpreter)
-    standard = {key: as_text(sheet.columns.pop(name)).categorical() for key, name in roles.standard.items()}
+    events = _with_own_columns(_events(sheet, roles, interpreter), sheet)
+    standard = {
+        key: words(sheet, name, as_text(sheet.columns.pop(name))) for key, name in roles.standard.items()
+    }
     columns = interpreter.attributes(_kept(sheet, keep))
 
     backwards = _runs_newest_first(cases.of_event, events.end)
@@ -98,18 +102,20 @@ def _events(sheet: Sheet, roles: Roles, interpreter: Interpreter) -> Events:
             f"'{roles.start}' is after '{roles.end}'. Mend it, or name the right columns with "
             "--start-column and --timestamp-column; give both the same name if events have one time.",
         )
-    # What is left of a converted log that another program has edited.
-    own = {
-        name: sheet.columns.pop(name)
-        for name in (UTC_OFFSET, UNFINISHED, FIRST, LAST)
-        if name in sheet.columns
-    }
-    if isinstance(stored := own.get(UTC_OFFSET), pd.Series):
-        end_offset = stored.fillna(0).to_numpy(np.int32)
-    if isinstance(stored := own.get(UNFINISHED), pd.Series):
-        unfinished |= stored.to_numpy(bool, na_value=False)
     codes = np.asarray(activity.cat.codes, np.int32)
     return Events(tuple(activity.cat.categories), codes, start, end, unfinished, end_offset)
+
+
+def _with_own_columns(events: Events, sheet: Sheet) -> Events:
+    """Those of a converted log that was edited, or of a source whose times cannot carry their offsets."""
+    offsets, unfinished, *_ = (
+        sheet.columns.pop(name, None) for name in (UTC_OFFSET, UNFINISHED, FIRST, LAST)
+    )
+    if isinstance(offsets, pd.Series):
+        events = replace(events, utc_offset=offsets.fillna(0).to_numpy(np.int32))
+    if isinstance(unfinished, pd.Series):
+        events = replace(events, unfinished=unfinished.to_numpy(bool, na_value=False))
+    return events
 
 
 def _runs_newest_first(case: Ints, time: Ints) -> bool:

@@ -1,6 +1,5 @@
 """Gives each column of a sheet its type: number, yes/no, date or text."""
 
-import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -15,14 +14,14 @@ from counterflow.log.dates import Dates, looks_dated, microseconds, parse_dates
 from counterflow.log.event_log import MICROSECONDS
 from counterflow.log.frames import as_text
 from counterflow.log.numbers import looks_numeric, parse_numbers
-from counterflow.log.sheet import Arrow, Sheet, Text, matches, spread
+from counterflow.log.sheet import Arrow, Sheet, Text, all_match, matches, spread
 from counterflow.log.spelling import AmbiguousError, MisfitError, Spelling
+from counterflow.log.words import NULL, words
 from counterflow.question.values import DAY, Ints
 
 NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT
-_NULL = r"\*|(?-i:NULL)|\\N|#N/A"  # means "no value" in any column of a text file
-_GAP = (  # means that among numbers, dates and flags
-    _NULL + r"|n/?a|n\.a\.|na[nt]|<na>|null|none|unknown|missing|tbd|[-–—?.]{1,3}|#[a-z/0]+[!?]"  # noqa: RUF001
+_GAP = (  # means "no value" among numbers, dates and flags
+    NULL + r"|n/?a|n\.a\.|na[nt]|<na>|null|none|unknown|missing|tbd|[-–—?.]{1,3}|#[a-z/0]+[!?]"  # noqa: RUF001
     r"|[-+]?inf(inity)?|0000-00-00.*"
 )
 _CODE = r"\S*\d\S*"
@@ -55,23 +54,21 @@ class Interpreter:
         return self._in_turn(names, self._time, lenient=False)
 
     def _in_turn(self, names: Iterable[str], read: Callable[[str], Any], lenient: bool) -> dict[str, Any]:
+        """A column that can be read in two ways waits until the others have been seen."""
         results = dict.fromkeys(names)
-        undecided = []
-        self._spelling.all_seen = False
-        for done, name in enumerate(results):
-            progress.report("Reading values", done, len(results))
-            try:
-                results[name] = read(name)
+        for all_seen in (False, True):
+            self._spelling.all_seen = all_seen
+            for done, name in enumerate(results):
+                if results[name] is not None:
+                    continue
+                progress.report("Reading values", done, len(results))
+                try:
+                    results[name] = read(name)
+                except MisfitError as misfit:
+                    if isinstance(misfit, AmbiguousError) and not all_seen:
+                        continue
+                    results[name] = self._give_up(name, misfit, lenient)
                 del self._sheet.columns[name]
-            except MisfitError:
-                undecided.append(name)
-        self._spelling.all_seen = True
-        for name in undecided:
-            try:
-                results[name] = read(name)
-            except MisfitError as misfit:
-                results[name] = self._give_up(name, misfit, lenient)
-            del self._sheet.columns[name]
         return results
 
     def _give_up(self, name: str, misfit: MisfitError, lenient: bool) -> "pd.Series[Any]":
@@ -98,7 +95,7 @@ class Interpreter:
         text = _without_gaps(cells)
         typed = self._typed(name, text) if len(text.values) else None
         if typed is None:
-            return self._words(name, cells)
+            return words(self._sheet, name, cells)
         if text is not cells:
             row, value = cells.first(matches(cells.values, _GAP))
             count = np.count_nonzero((text.codes < 0) & (cells.codes >= 0))
@@ -124,12 +121,6 @@ class Interpreter:
             return pd.Series(spread(numbers.values, text.codes, np.nan), copy=False)
         return None
 
-    def _words(self, name: str, text: Text) -> "pd.Series[Any]":
-        if self._sheet.separator:
-            text = text.without(matches(text.values, _NULL))
-        note_lookalikes(self._sheet, name, text)
-        return text.categorical()
-
     def _time(self, name: str) -> tuple[Ints, NDArray[np.int32]]:
         cells = self._sheet.columns[name]
         if not isinstance(cells, Text) and cells.dtype.kind == "M":
@@ -145,11 +136,7 @@ class Interpreter:
         return dates
 
     def _counted_times(self, name: str, values: Arrow) -> Dates | None:
-        if (
-            self._spelling.date_format
-            or not len(values)
-            or not all(matches(v, r"\d+([.,]\d+)?").all() for v in (values[:1], values))
-        ):
+        if self._spelling.date_format or not all_match(values, r"\d+([.,]\d+)?"):
             return None
         numbers = np.asarray(pc.replace_substring(values, ",", ".").cast(pa.float64()))
         for low, high, what, seconds, zero in _COUNTED_TIMES:
@@ -158,18 +145,6 @@ class Interpreter:
                 milliseconds = np.round((numbers * seconds + zero) * 1000).astype(np.int64)
                 return Dates(milliseconds * 1000, np.zeros(len(numbers), np.int32))
         return None
-
-
-def note_lookalikes(sheet: Sheet, name: str, text: Text) -> None:
-    """Values such as 'North' and 'north.' stay apart, as codes can differ by no more than that."""
-    if len(text.values) > _SAMPLE:
-        return
-    seen: dict[str, str] = {}
-    for value in text.values.to_pylist():
-        other = seen.setdefault(unicodedata.normalize("NFKC", value).casefold().rstrip("."), value)
-        if other != value:
-            sheet.notes.append(f"'{name}' has both '{other}' and '{value}', which count as different values.")
-            return
 
 
 def _without_gaps(text: Text) -> Text:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from counterflow import progress
 from counterflow.errors import InputError
 from counterflow.log.event_log import MICROSECONDS
-from counterflow.log.sheet import Arrow, indices, matches, spread
+from counterflow.log.sheet import Arrow, all_match, indices, matches, spread
 from counterflow.log.spelling import AmbiguousError, Convention, MisfitError, Spelling
 from counterflow.question.values import DAY, Bools, Floats, Ints
 
@@ -34,6 +34,7 @@ _DAY = re.compile(
     re.ASCII,
 )
 _NO_DATE = re.compile(r"\d+[, ]+\d+[-/., ]+\d\d|\d+[-/.]\d+[, ]+\d\d")  # lists and numbers, such as 1, 2, 10
+_COMPACT = {r"(19|20)\d{6}": "%Y%m%d", r"(19|20)\d{12}": "%Y%m%d%H%M%S"}
 _MONTHS = "january february march april may june july august september october november december"
 _ORDERS = (Convention.DAY_FIRST, Convention.MONTH_FIRST)
 _EPOCH = date(1970, 1, 1)
@@ -62,6 +63,9 @@ def looks_dated(values: Arrow, date_format: str | None) -> Bools:
 def parse_dates(values: Arrow, spelling: Spelling) -> Dates:
     if spelling.date_format and (dates := _formatted(values, spelling.date_format)):
         return dates
+    for pattern, compact_format in _COMPACT.items():
+        if all_match(values, pattern) and (dates := _formatted(values, compact_format)):
+            return dates
     for zone in ("UTC", None):  # Arrow reads ISO 8601 twenty times as fast as the general way
         with suppress(pa.ArrowInvalid):
             values[:100].cast(pa.timestamp("us", zone))  # as a failure is slow, try a few first

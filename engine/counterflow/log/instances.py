@@ -60,7 +60,7 @@ def instances_of(events: Events, columns: Columns, case: Ints, order: Ints, note
         attributes = {name: _rows(columns.pop(name), order) for name in list(columns)}
     if unfinished.any():
         notes.append(
-            f"Activity instances that started and never ended, so have no duration:   {unfinished.sum():,}."
+            f"Activity instances that started and never ended, so have no duration: {unfinished.sum():,}."
         )
     if TRANSITION in attributes and _says_nothing(attributes[TRANSITION][~unfinished]):
         del attributes[TRANSITION]

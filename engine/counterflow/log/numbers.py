@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from counterflow.log.sheet import Arrow, matches
+from counterflow.log.sheet import Arrow, all_match, matches
 from counterflow.log.spelling import AmbiguousError, Convention, MisfitError, Spelling
 from counterflow.question.values import Floats
 
@@ -22,16 +22,18 @@ _DRESSED = re.compile(
     rf"(?: ?(?P<after>{_CURRENCY}|%)| (?P<word>[^\W\d]{{1,10}}))?(?P<close>\)?)"
 )
 _MARKS = {Convention.POINT: (".", ","), Convention.COMMA: (",", ".")}
-_DIGITS = {
-    convention: re.compile(
-        rf"(0|[1-9]\d*|[1-9]\d{{0,2}}([{group}' ]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}(?<![{mark}]...)|)"
-        rf"([{mark}]\d+)?([eE][-+]?\d+)?",
-        re.ASCII,
-    )
-    for convention, (mark, group) in _MARKS.items()
+_GROUPED = {  # the digits before the mark; 12,34,567 is India's way
+    Convention.POINT: r"[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3}",
+    Convention.COMMA: r"[1-9]\d{0,2}([.' ]\d{3})+",
 }
+_DIGITS = {
+    convention: re.compile(rf"(0|[1-9]\d*|{_GROUPED[convention]})?([{mark}]\d+)?([eE][-+]?\d+)?", re.ASCII)
+    for convention, (mark, _) in _MARKS.items()
+}
+_LONGEST = 100
 _SIGNS = {"": 1.0, "+": 1.0, "-": -1.0, "()": -1.0}
 _EXACT_DIGITS = 15
+_NO_NUMBER = "which is not a number as the others are. Mend it or leave the cell empty."
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,13 @@ class Numbers:
 
 def looks_numeric(text: str) -> bool:
     """Also true of codes such as 007, which `parse_numbers` turns down."""
-    return len(text) < 400 and _DRESSED.fullmatch(_plain_characters(text)) is not None
+    return _parts(text) is not None
 
 
 def parse_numbers(values: Arrow, spelling: Spelling) -> Numbers:
-    if not matches(values, _PLAIN).all():
+    if (other := ~matches(values, _PLAIN)).any():
+        if all_match(values.filter(other), r"\d+"):  # millions of ids need no closer look
+            raise MisfitError(other, _NO_NUMBER)
         return _dressed_numbers(values, spelling)
     point, unclear = np.asarray(values.cast(pa.float64())), matches(values, _LIKE_A_THOUSAND)
     comma = np.where(unclear, np.round(point * 1000), np.where(matches(values, r".*\..*"), np.nan, point))
@@ -57,18 +61,20 @@ def _dressed_numbers(values: Arrow, spelling: Spelling) -> Numbers:
     point, comma = np.full((2, len(values)), np.nan)
     units = np.full(len(values), "", dtype=object)
     for index, text in enumerate(values.to_pylist()):
-        if len(text) < 400 and (parts := _DRESSED.fullmatch(_plain_characters(text))):
+        if parts := _parts(text):
             sign = _SIGNS.get(parts["lead"] + parts["sign"] + parts["minus"] + parts["close"], np.nan)
             point[index] = sign * _magnitude(parts["digits"], Convention.POINT)
             comma[index] = sign * _magnitude(parts["digits"], Convention.COMMA)
             units[index] = (parts["before"] or "") + (parts["after"] or parts["word"] or "")
     readable = np.isfinite(point) | np.isfinite(comma)
     if not readable.all():
-        raise MisfitError(
-            ~readable, "which is not a number as the others are. Mend it or leave the cell empty."
-        )
+        raise MisfitError(~readable, _NO_NUMBER)
     unit = _unit(units)
     return Numbers(_choose(point, comma, spelling), unit)
+
+
+def _parts(text: str) -> re.Match[str] | None:
+    return _DRESSED.fullmatch(_plain_characters(text)) if len(text) < _LONGEST else None
 
 
 def _plain_characters(text: str) -> str:
@@ -107,9 +113,10 @@ def _choose(point: Floats, comma: Floats, spelling: Spelling) -> Floats:
     differing = point != comma
     if not differing.any():
         return point
-    if spelling.separator and (shown := spelling.settled(*readings)):
+    shown = spelling.settled(*readings) if spelling.separator else None
+    if shown is Convention.POINT or (shown and spelling.separator != ","):  # there, 1,2 may be a list
         return readings[shown]
-    if spelling.all_seen:
+    if spelling.all_seen and not shown:
         thousands = np.where(np.abs(point) > np.abs(comma), point, comma)
         if spelling.separator != ";" and (thousands == comma).all():
             return point

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from counterflow.errors import InputError, did_you_mean
 from counterflow.log.event_log import GROUP, RESOURCE, ROLE
 from counterflow.log.frames import as_text
-from counterflow.log.sheet import Cells, Sheet, Text, listing, matches
+from counterflow.log.sheet import Cells, Sheet, Text, all_match, listing, matches
 from counterflow.question.settings import Reading
 from counterflow.question.values import Ints
 
@@ -49,7 +49,7 @@ STANDARD = {
     INSTANCE: ("conceptinstance", "activityinstance(id)?"),
 }
 _STEPS = "start|complete|schedule|(re)?assign|suspend|resume"
-_CLOCK_ONLY = r"\d\d?:\d\d.*"
+_CLOCK = r"\d\d?:\d\d.*"
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Roles:
 
 
 def named_like(patterns: Iterable[str], names: Iterable[str]) -> list[str]:
-    keys = {name: re.sub(r"[\W_]", "", name.casefold()) for name in names}
+    keys = {name: _key(name) for name in names}
     return [name for pattern in patterns for name, key in keys.items() if re.fullmatch(pattern, key)]
 
 
@@ -98,6 +98,10 @@ def find_roles(sheet: Sheet, reading: Reading, case: Ints, is_xes: bool) -> Role
     return Roles(activity, end, None if start == end else start, standard)
 
 
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
 def _given(sheet: Sheet, name: str | None) -> str | None:
     if name is None or name in sheet.columns:
         return name
@@ -129,7 +133,7 @@ def _standard_columns(sheet: Sheet, free: list[str], case: Ints) -> dict[str, st
         cells = sheet.columns[name]
         if (
             isinstance(cells, Text)
-            and matches(cells.values, _STEPS).all()
+            and all_match(cells.values, _STEPS)
             and matches(cells.values, "start").any()
         ):
             found.setdefault(TRANSITION, name)
@@ -153,23 +157,21 @@ def _is_event_time(cells: Cells, case: Ints, least_share: float) -> bool:
 
 
 def _join_clocks(sheet: Sheet, reading: Reading) -> None:
-    """Joins `Date` and `Time`, or `Start date` and `Start time`, where the latter has no day."""
-    for name in named_like(("(event|activity)?(start|end|complete|completion)?date",), sheet.columns):
-        partner = re.sub(r"[\W_]", "", name.casefold()).removesuffix("date") + "time"
-        for other in named_like((partner,), sheet.columns):
-            days, clocks = sheet.columns[name], sheet.columns[other]
-            if isinstance(clocks, Text) and len(clocks.values) and matches(clocks.values, _CLOCK_ONLY).all():
-                joined = _joined(days, clocks)
-                del sheet.columns[name], sheet.columns[other]
-                asked = [
-                    (given or "").casefold() for given in (reading.timestamp_column, reading.start_column)
-                ]
-                sheet.columns[other if other.casefold() in asked else name] = joined
-                break
+    """Gives a `Time` or `Start time` that has no day the day in `Start date`, or else in `Date`."""
+    used: dict[str, str] = {}
+    for name in named_like(("(event|activity)?(start|end|complete|completion)?time",), sheet.columns):
+        clocks = sheet.columns[name]
+        dates = named_like((_key(name).removesuffix("time") + "date", "date"), sheet.columns)
+        if dates and isinstance(clocks, Text) and all_match(clocks.values, _CLOCK):
+            sheet.columns[name] = _joined(sheet.columns[dates[0]], clocks)
+            used[dates[0]] = name
+    asked = {_key(given) for given in (reading.timestamp_column, reading.start_column) if given}
+    for date, name in used.items():
+        del sheet.columns[date]
+        if _key(date) in asked:
+            sheet.columns[date] = sheet.columns.pop(name)
 
 
 def _joined(days: Cells, clocks: Text) -> Text:
     day = pc.replace_substring_regex(as_text(days).strings(), "[ T]00:00:00$", "")
-    return Text.of(
-        [pc.dictionary_encode(pc.binary_join_element_wise(day, clocks.strings().fill_null(""), " "))]
-    )
+    return Text.of([pc.dictionary_encode(pc.binary_join_element_wise(day, clocks.strings(), " "))])

@@ -129,6 +129,11 @@ def matches(values: Arrow, pattern: str) -> Bools:
     return np.asarray(found.fill_null(False))
 
 
+def all_match(values: Arrow, pattern: str) -> bool:
+    """False for no values, and quick where the first does not match."""
+    return bool(matches(values[:1], pattern).any() and matches(values, pattern).all())
+
+
 def listing(names: Iterable[str], most: int = 8) -> str:
     quoted = [f"'{name[:60]}'" for name in names]
     return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if len(quoted) > most else "")

@@ -1,10 +1,19 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotLoaded,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from counterflow.errors import InputError
 from counterflow.log.frames import cell_text
@@ -38,7 +47,7 @@ def _pages(path: Path) -> list[CalamineSheet]:
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             pages = [
-                book.get_sheet_by_name(about.name)
+                book.get_sheet_by_name(about.name, load_merged_cells=path.suffix.lower() != ".ods")
                 for about in book.sheets_metadata
                 if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
             ]
@@ -50,4 +59,17 @@ def _pages(path: Path) -> list[CalamineSheet]:
 
 
 def _rows(page: CalamineSheet) -> Iterator[Row]:
-    return ([cell_text(cell) for cell in row] for row in page.iter_rows())
+    """A cell that is merged with those below it gives them its value."""
+    merged: dict[int, list[int]] = {}
+    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
+        for (top, left), (bottom, _) in page.merged_cell_ranges:
+            for row in range(top + 1, min(bottom, page.total_height) + 1):
+                merged.setdefault(row, []).append(left)
+    first_column = page.start[1] if page.start else 0
+    above: Row = []
+    for number, cells in enumerate(page.iter_rows()):
+        texts = [cell_text(cell) for cell in cells]
+        for column in merged.get(number, ()):
+            if 0 <= column - first_column < len(above):
+                texts[column - first_column] = above[column - first_column]
+        yield (above := texts)

@@ -78,9 +78,7 @@ def _top_level(path: Path) -> Iterator[Element]:
             try:
                 parser.feed(block)
             except etree.XMLSyntaxError as error:
-                raise InputError(
-                    f"{path.name} is not valid XML: {error.msg}. Mend it or export it again."
-                ) from error
+                raise _invalid(path.name, error) from error
             for _, element in parser.read_events():
                 log = _checked_root(element, path.name)
             unfinished += len(block)
@@ -100,6 +98,15 @@ def _top_level(path: Path) -> Iterator[Element]:
     except etree.XMLSyntaxError as error:
         raise InputError(f"{path.name} is cut off: {error.msg}. Copy or export it again.") from error
     yield from log
+
+
+def _invalid(name: str, error: Any) -> InputError:
+    if "XML_PARSE_HUGE" in error.msg:
+        return InputError(
+            f"{name} is over the limit of 256 nested levels or 10 MB in one value, at line {error.lineno}. "
+            "Export it without that attribute."
+        )
+    return InputError(f"{name} is not valid XML: {' '.join(error.msg.split())}. Mend it or export it again.")
 
 
 def _checked_root(log: Element, name: str) -> Element:
