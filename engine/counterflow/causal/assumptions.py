@@ -13,7 +13,7 @@ from counterflow.features.tiers import tiers
 from counterflow.files import read_text
 from counterflow.mechanisms.equations import Equation, parse_equations
 from counterflow.question.settings import Settings
-from counterflow.screening.defaults import survivals
+from counterflow.screening.defaults import spurious
 from counterflow.screening.redundancy import copies
 
 
@@ -56,7 +56,7 @@ class Assumptions:
             for copy, original in copies(table, order, preferred).items()
             if copy not in stated | self.equations.keys() and self.knowledge.allows(original, copy)
         }
-        forbidden = self.knowledge.forbidden | (survivals(table) - self.knowledge.required)
+        forbidden = self.knowledge.forbidden | (spurious(table) - self.knowledge.required)
         return Rules(
             table,
             order,

@@ -54,11 +54,10 @@ def what_ifs(
     levers = [Lever(table[name].feature, np.array([value]), 0.0, 0, 1.0) for name, value in changes.items()]
     free = replace(question, markers=(), ties=(), followers={}, bounds={})
     trial = Trial(free, levers, table, question.predictor.abduct(table))
-    situations = np.arange(len(table))
-    values = np.array(list(changes.values()))[:, None] + np.zeros(len(table))
-    chance, progress = trial.scorer(situations)(values[:, None])
-    trial.question = replace(free, ties=question.ties)
-    results = outcomes(trial, Plans(situations, values, chance[0], progress[0]))
+    plans = trial.scored(
+        np.arange(len(table)), np.array(list(changes.values()))[:, None] + np.zeros(len(table))
+    )
+    results = outcomes(Trial(replace(free, ties=question.ties), levers, table, trial.twins), plans)
     return list(map(WhatIf, _situations(table, rows), results))
 
 

@@ -38,9 +38,12 @@ def question(
         predictor,
         goal,
         Precedents(Sample(table, settings.seed, most_rows=_PRECEDENTS).table),
-        levers=[lever(finished[name], Limit(), settings.distance) for name in pulled],
+        levers=[lever(finished[name], Limit(), settings.distance, predictor.exact) for name in pulled],
         assumed=() if settings.actionable or settings.table else frozenset(pulled),
-        sensitive=[lever(finished[resolve(name)], Limit(), settings.distance) for name in settings.sensitive],
+        sensitive=[
+            lever(finished[resolve(name)], Limit(), settings.distance, predictor.exact)
+            for name in settings.sensitive
+        ],
         causes=[name for name in causes if name in nearest] if settings.predictor is None else (),
         markers=ending_markers(table),
         ties=ties,
@@ -60,7 +63,8 @@ def limited(
 ) -> Question:
     """The question with these limits in place of those that it had on the same features."""
     made: dict[str, Lever] = {
-        name: lever(finished[name], limit, settings.distance) for name, limit in limits.items()
+        name: lever(finished[name], limit, settings.distance, asked.predictor.exact)
+        for name, limit in limits.items()
     }
     tied: Collection[str] = {name for tie in asked.ties for name in tie.names}
     return replace(

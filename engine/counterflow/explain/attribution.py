@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from counterflow.explain.precedent import unknown
 from counterflow.explain.question import Question
 from counterflow.explain.results import Attribution
 from counterflow.explain.trial import middle
-from counterflow.features.table import Cell, SituationTable
+from counterflow.features.table import SituationTable
 from counterflow.question.values import Floats
 
 
@@ -18,7 +19,15 @@ def attributions(question: Question, table: SituationTable) -> list[Attribution]
     """
     causes, goal, target = question.causes, question.goal, table[table.target]
     assert goal
-    twins = question.predictor.abduct(_unknown(table)).take(np.zeros(len(table), dtype=np.int64))
+    anyone = replace(
+        unknown(table.take(np.zeros(1, dtype=np.int64)), table.columns),
+        cases=np.array([""], dtype=object),
+        situations=np.ones(1, dtype=np.int64),
+        finished=np.ones(1, dtype=bool),
+    )
+    twins = question.predictor.abduct(anyone, rough=target.feature.scale.numeric).take(
+        np.zeros(len(table), dtype=np.int64)
+    )
     facts = {name: table[name].values[None] for name in causes}
 
     def expected(known: int) -> Floats:
@@ -37,13 +46,3 @@ def attributions(question: Question, table: SituationTable) -> list[Attribution]
         )
         for row, order in enumerate(np.argsort(-np.abs(shares.T), axis=1, kind="stable"))
     ]
-
-
-def _unknown(table: SituationTable) -> SituationTable:
-    one = table.take(np.zeros(1, dtype=np.int64))
-    columns = {
-        name: replace(column, values=np.full(1, np.nan), cells=np.full(1, Cell.UNRECORDED, dtype=np.int8))
-        for name, column in one.columns.items()
-    }
-    cases, first = np.array([""], dtype=object), np.ones(1, dtype=np.int64)
-    return replace(one, columns=columns, cases=cases, situations=first, finished=np.ones(1, dtype=bool))

@@ -10,10 +10,10 @@ from counterflow.features.table import Column, Feature
 from counterflow.mechanisms.numbers import precision
 from counterflow.question.goal import parse_ends
 from counterflow.question.settings import Limit
-from counterflow.question.values import Floats, Kind
+from counterflow.question.values import DAY, Floats, Kind
 
 _HALF_GRID = 8
-_MOST_CHOICES = 40
+_MOST_CHOICES = 24
 _COMMON = 8
 
 
@@ -24,6 +24,7 @@ class Lever:
     step: float  # between the values from the grid's first to its last, or 0
     direction: int  # 1 for only up, -1 for only down
     weight: float  # the distance of one unit, or of any change to a category
+    gap: tuple[float, float] = (0.0, 0.0)  # values between these are not tried
 
     @property
     def name(self) -> str:
@@ -46,7 +47,7 @@ class Lever:
         return np.asarray(self.weight * (gap if self.ordered else np.sign(gap)))
 
 
-def lever(column: Column, limit: Limit, distance: Literal["range", "mad"]) -> Lever:
+def lever(column: Column, limit: Limit, distance: Literal["range", "mad"], exact: bool) -> Lever:
     """Within the observed range and precision, unless `limit` says otherwise."""
     feature, observed = column.feature, column.values[column.observed]
     scale, name = feature.scale, feature.name
@@ -62,12 +63,13 @@ def lever(column: Column, limit: Limit, distance: Literal["range", "mad"]) -> Le
     elif not scale.numeric:
         grid = _common_levels(observed, scale.kind)
     else:
-        step = scale.parse(limit.step, name) if limit.step else _step(observed, low, high, scale.kind)
+        step = scale.parse(limit.step, name) if limit.step else _step(observed, high - low, scale.kind, exact)
         if step <= 0:
             raise InputError(f"The step of '{name}' is {limit.step}. It must be above 0.")
         origin = low if limit.step and limit.low else 0.0
         grid, step = _lattice(observed, low, high, origin, step)
-    return Lever(feature, grid[(grid >= low - 1e-9) & (grid <= high + 1e-9)], step, direction, weight)
+    gap = _gap(observed) if step and not (exact or limit.low or limit.high or limit.step) else (0.0, 0.0)
+    return Lever(feature, grid[(grid >= low - 1e-9) & (grid <= high + 1e-9)], step, direction, weight, gap)
 
 
 def bounds(feature: Feature, limit: Limit, low: float = -np.inf, high: float = np.inf) -> tuple[float, float]:
@@ -91,6 +93,14 @@ def _spread(observed: Floats, distance: Literal["range", "mad"]) -> float:
     )
 
 
+def _gap(observed: Floats) -> tuple[float, float]:
+    """Between a common "none" and the least usual amount: a token amount would only pass for a real one."""
+    some = observed[observed != 0]
+    if observed.min() < 0 or not 0 < len(some) < 0.9 * len(observed):
+        return 0.0, 0.0
+    return 0.0, float(np.quantile(some, 0.05, method="lower"))
+
+
 def _common_levels(observed: Floats, kind: Kind) -> Floats:
     """Of a category, the commonest first: little is known of what a rare one does."""
     levels, counts = np.unique(observed, return_counts=True)
@@ -100,12 +110,17 @@ def _common_levels(observed: Floats, kind: Kind) -> Floats:
     return np.asarray(levels[order][counts[order] >= min(_COMMON, len(observed) / 20)])
 
 
-def _step(observed: Floats, low: float, high: float, kind: Kind) -> float:
-    step = precision(observed)
-    if step and (kind is not Kind.DURATION or step >= 60) and step <= high - low:
+def _step(observed: Floats, room: float, kind: Kind, exact: bool) -> float:
+    """The observed precision; for a learned model no finer than it can tell, so that values are round."""
+    step, spread = precision(observed), _spread(observed, "mad")
+    if exact and step and step <= room:
         return step
-    fine = 10 ** np.floor(np.log10(_spread(observed, "mad") / 100))
-    return float(max(fine, min(step, 1.0)))
+    fine = min(spread / (1000 if exact else 20), room / 20 if room > 0 else np.inf)
+    units = [unit for unit in (DAY, 3600.0, 60.0) if unit <= fine and kind in (Kind.DURATION, Kind.DATE)]
+    round_ = units[0] if units else float(10 ** np.floor(np.log10(fine)))
+    if step >= round_:
+        return step if step <= room else max(round_, min(step, 1.0))
+    return round_ if not step or precision(np.array([step, round_])) == step else step
 
 
 def _lattice(observed: Floats, low: float, high: float, origin: float, step: float) -> tuple[Floats, float]:

@@ -1,14 +1,15 @@
 """Whether the log has seen the like of a change."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from counterflow.explain.levers import Lever
-from counterflow.features.table import Role, SituationTable
+from counterflow.explain.predictor import Predictor
+from counterflow.features.table import Cell, Role, SituationTable
 from counterflow.question.values import DAY, Bools, Floats, Kind
 
 _ENOUGH = 3
@@ -34,48 +35,31 @@ class Precedents:
             result &= inside & (near.sum(1) >= min(_ENOUGH, len(self.table) // 50 + 1))
         return result
 
-    def open_to(self, lever: Lever, situations: SituationTable) -> Bools:
+    def open_to(self, lever: Lever, situations: SituationTable, predictor: Predictor) -> Bools:
         """Which values of the lever's grid cases like each situation have had, as (values, situations).
 
         So a step that every case with this ending takes is not skipped, nor one done out of its branch, and work
         goes to nobody who had left or not yet come.
         """
         result = np.ones((len(lever.grid), len(situations)), dtype=bool)
-        column, role = self.table[lever.name], lever.feature.role
-        if lever.feature.scale.numeric and role is not Role.OCCURRENCE:
-            # An outcome that is no number shows too little of a curve's shape to carry it beyond the cases.
-            return (
-                result
-                if self.table[self.table.target].feature.scale.numeric
-                else self._usual(lever, situations)
-            )
-        had = column.values == lever.grid[:, None]
-        result &= _seen_with(
-            had, column.observed, self.table.endings, situations.endings, role is Role.OCCURRENCE
-        )
+        column, role, grid = self.table[lever.name], lever.feature.role, lever.grid[:, None]
+        counted, numeric = role is Role.OCCURRENCE, lever.feature.scale.numeric
+        had = column.values == grid
+        if counted or not numeric:
+            for ending in np.unique(situations.endings[situations.endings >= 0]):
+                alike = column.observed & (self.table.endings == ending)
+                enough = max(min(_ENOUGH, alike.sum() // 10 + 1), 0.02 * alike.sum() * counted)
+                result[:, situations.endings == ending] = had[:, alike].sum(1, keepdims=True) >= enough
         if role is Role.OWNER:
             times = np.where(had, self.table.times, np.nan)
             first, last = np.fmin.reduce(times, 1, keepdims=True), np.fmax.reduce(times, 1, keepdims=True)
             result &= ~((situations.times < first - _ON_STAFF) | (situations.times > last + _ON_STAFF))
-        if role is Role.OCCURRENCE:
-            alike = (column.values > 0) == (lever.grid[:, None] > 0)
-            for name in list(self.table.columns)[: list(self.table.columns).index(lever.name)]:
-                if self.table[name].feature.role is Role.OCCURRENCE:
-                    done = np.where(situations[name].observed, situations[name].values > 0, -1)
-                    result &= _seen_with(alike, column.observed, self.table[name].values > 0, done, True)
+        # An outcome that is no number shows too little of a curve's shape to carry it beyond the cases.
+        if counted or (numeric and not self.table[self.table.target].feature.scale.numeric):
+            drawn = predictor.abduct(unknown(situations, [lever.name])).replay({}, [lever.name])[lever.name]
+            low, high = np.quantile(drawn, [0.01, 0.99], axis=(0, 1, 2), method="inverted_cdf")
+            result &= ~((grid < low) | (grid > high))
         return result
-
-    def _usual(self, lever: Lever, situations: SituationTable) -> Bools:
-        """Which values lie within those of cases in like circumstances."""
-        near = np.ones((len(situations), len(self.table)), dtype=bool)
-        for name in self._companions[lever.name]:
-            if self.table[name].feature.role is Role.CIRCUMSTANCE:
-                near &= self._near(name, situations[name].values)
-        values = np.where(near, self.table[lever.name].values, np.nan)
-        return ~(
-            (lever.grid[:, None] < np.fmin.reduce(values, 1))
-            | (lever.grid[:, None] > np.fmax.reduce(values, 1))
-        )
 
     def _near(self, name: str, values: Floats) -> Bools:
         column = self.table[name]
@@ -110,11 +94,8 @@ class Precedents:
         }
 
 
-def _seen_with(had: Bools, known: Bools, groups: np.ndarray, wanted: np.ndarray, common: bool) -> Bools:
-    """Whether enough cases of each situation's group had each value. A group below 0 is unknown."""
-    result = np.ones((len(had), len(wanted)), dtype=bool)
-    for group in np.unique(wanted[wanted >= 0]):
-        rows = known & (groups == group)
-        enough = max(min(_ENOUGH, rows.sum() // 10 + 1), 0.02 * rows.sum() * common)
-        result[:, wanted == group] = had[:, rows].sum(1, keepdims=True) >= enough
-    return result
+def unknown(table: SituationTable, names: Iterable[str]) -> SituationTable:
+    """The table as if those features had not been recorded, so that a model draws what is usual for them."""
+    blank = np.full(len(table), np.nan), np.full(len(table), Cell.UNRECORDED, dtype=np.int8)
+    hidden = {name: replace(table[name], values=blank[0], cells=blank[1]) for name in names}
+    return replace(table, columns=table.columns | hidden)

@@ -32,4 +32,5 @@ class Predictor(Protocol):
     def trust(self, feature: str) -> float:
         """Below 1 where a hidden cause may be behind the feature's apparent effect."""
 
-    def abduct(self, situations: SituationTable) -> Twins: ...
+    def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
+        """`rough` twins may have fewer draws, enough to tell which candidates are worth a closer look."""

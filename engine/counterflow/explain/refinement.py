@@ -11,23 +11,20 @@ _MARGINS = np.array([1.05, 1.1])[:, None]
 _SLACK = 0.005  # of chance, that a plan short of the confidence may give up to come nearer
 
 
-def polished(trial: Trial, plans: Plans) -> Plans:
-    """A plan that is not enough, with its levers moved to a better value between the grid's."""
-    values, chance, progress = plans.values.copy(), plans.chance.copy(), plans.progress.copy()
-    for index, lever in enumerate(trial.levers):
-        if not lever.step:
-            continue
-        inside = (values[index] > lever.grid[0]) & (values[index] < lever.grid[-1])
-        if len(at := np.flatnonzero(inside & (chance < trial.question.confidence) & (progress > 0))):
-            probes = lever.snap(values[index, at] + _AROUND * np.ptp(lever.grid))
-            tried = np.repeat(values[:, None, at], len(probes), axis=1)
-            tried[index] = np.where(trial.permits(index, probes, plans.situation[at]), probes, tried[index])
-            chances, progresses = trial.scorer(plans.situation[at])(tried)
-            best = (merit(chances, progresses).argmax(0), np.arange(len(at)))
-            gains = merit(chances[best], progresses[best]) > merit(chance[at], progress[at])
-            values[index, at[gains]] = tried[index][best][gains]
-            chance[at[gains]], progress[at[gains]] = chances[best][gains], progresses[best][gains]
-    return Plans(plans.situation, values, chance, progress)
+def polished(trial: Trial, plans: Plans, index: Ints) -> Plans:
+    """Plans that are not enough, with the lever at `index` of each moved to a better value between the grid's."""
+    ends = np.array([(each.grid[0], each.grid[-1]) if each.step else (0, 0) for each in trial.levers])[
+        index
+    ].T
+    value = plans.values[index, np.arange(len(plans))]
+    short = (plans.chance < trial.question.confidence) & (plans.progress > 0)
+    if len(at := np.flatnonzero(short & (value > ends[0]) & (value < ends[1]))):
+        probes = _snapped(
+            trial, index[at], value[at] + _AROUND * (ends[1] - ends[0])[at], plans.situation[at]
+        )
+        values = _varied(plans, at, index[at], np.where(np.isnan(probes), value[at], probes))
+        _adopt(trial, plans, at, values, plans.merit[at], by_merit=True)
+    return plans
 
 
 def refined(trial: Trial, plans: Plans) -> Plans:
@@ -69,7 +66,9 @@ def _tighten(trial: Trial, plans: Plans, at: Ints, index: Ints, needed: Floats) 
     probes = np.full((1, len(at)), np.nan)
     open_ = plans.used[:, at].sum(0) > 1
     if open_.any():
-        _try(trial, plans, at[open_], index[open_], probes[:, open_], needed[open_])
+        _adopt(
+            trial, plans, at[open_], _varied(plans, at[open_], index[open_], probes[:, open_]), needed[open_]
+        )
     while True:
         far = plans.values[index, at]
         probes = _snapped(trial, index, near + (far - near) * _PROBES, plans.situation[at])
@@ -79,17 +78,16 @@ def _tighten(trial: Trial, plans: Plans, at: Ints, index: Ints, needed: Floats) 
             return
         at, index, needed = at[going], index[going], needed[going]
         near, far, probes = near[going], far[going], probes[:, going]
-        _try(trial, plans, at, index, np.where(np.isnan(probes), far, probes), needed)
+        _adopt(trial, plans, at, _varied(plans, at, index, np.where(np.isnan(probes), far, probes)), needed)
         failed = np.where((probes - near) * (plans.values[index, at] - probes) > 0, probes, near)
         near = failed[np.abs(failed - near).argmax(0), np.arange(len(at))]
 
 
-def _try(trial: Trial, plans: Plans, at: Ints, index: Ints, probes: Floats, needed: Floats) -> None:
-    """Give each plan the first of its lever's `probes` that has the needed chance."""
-    each = np.arange(len(at))
+def _varied(plans: Plans, at: Ints, index: Ints, probes: Floats) -> Floats:
+    """The values of those plans, with the lever at `index` of each set to its `probes` in turn."""
     values = np.repeat(plans.values[:, None, at], len(probes), axis=1)
-    values[index, :, each] = probes.T
-    _adopt(trial, plans, at, values, needed, first=True)
+    values[index, :, np.arange(len(at))] = probes.T
+    return values
 
 
 def _add_margin(trial: Trial, plans: Plans, at: Ints) -> None:
@@ -103,13 +101,17 @@ def _add_margin(trial: Trial, plans: Plans, at: Ints) -> None:
         [_snapped(trial, np.full(len(at), i), wanted[i], situations) for i in range(len(wanted))]
     )
     modest = np.abs(further - current) <= 1.12 * np.abs(values - current)
-    _adopt(trial, plans, at, np.where(modest, further, values), plans.chance[at] + 0.01, first=False)
+    _adopt(trial, plans, at, np.where(modest, further, values), plans.merit[at] + 0.01, by_merit=True)
 
 
-def _adopt(trial: Trial, plans: Plans, at: Ints, values: Floats, needed: Floats, first: bool) -> None:
+def _adopt(
+    trial: Trial, plans: Plans, at: Ints, values: Floats, needed: Floats, by_merit: bool = False
+) -> None:
+    """Give each plan its first candidate with the needed chance, or its best if that has the needed merit."""
     chance, progress = trial.scorer(plans.situation[at])(values)
-    best = ((chance >= needed) if first else chance).argmax(0), np.arange(len(at))
-    good = chance[best] >= needed
+    quality = merit(chance, progress) if by_merit else chance
+    best = (quality if by_merit else quality >= needed).argmax(0), np.arange(len(at))
+    good = quality[best] >= needed
     plans.values[:, at[good]] = values[:, best[0], best[1]][:, good]
     plans.chance[at[good]], plans.progress[at[good]] = chance[best][good], progress[best][good]
 

@@ -10,8 +10,9 @@ from counterflow.mechanisms.streams import generator
 from counterflow.question.values import Bools, Floats, Ints
 
 _WORTHWHILE = 0.03  # the least chance that a plan must add
-_SHORTLIST = 8
-_JOINT = 8
+_SHORTLIST, _JOINT = 6, 4  # values tried for an added lever, and at random for all of a plan
+_FINALISTS = 4
+_ALTERNATIVES = 3
 _WIDE = 3  # up to this many changes, several plans are extended
 
 
@@ -23,34 +24,40 @@ class Findings:
 
 
 def search(trial: Trial) -> Findings:
-    confidence, count = trial.question.confidence, len(trial.table)
-    singles, nearest, shortlist = _singles(trial)
-    most = trial.question.most_changes or np.inf
-    strongest, starts = [singles], [nearest]
-    level, extending = singles, np.ones(count, dtype=bool)
-    cut_off = np.zeros(count, dtype=bool)
-    reached = np.zeros(count, dtype=np.int64)
+    """A rough trial finds the plans, and the full one refines and judges them."""
+    confidence, k = trial.question.confidence, trial.question.k
+    strongest, nearest, cut_off = _grown(trial.rough())
+    promising = strongest[first_of(strongest.situation, _FINALISTS, -strongest.merit)]
+    enough = Plans.joined([nearest, strongest[strongest.chance >= confidence]])
+    enough = enough[first_of(enough.situation, 2 * k + _FINALISTS, enough.used.sum(0))]
+    finalists = Plans.joined([enough, promising[promising.chance < confidence]])
+    finalists = _hopeful(trial, trial.scored(finalists.situation, finalists.values))
+    closest = promising[first_of(promising.situation, 1, -promising.merit)]
+    return Findings(
+        _selected(trial, refined(trial, finalists)), trial.scored(closest.situation, closest.values), cut_off
+    )
+
+
+def _grown(trial: Trial) -> tuple[Plans, Plans, Bools]:
+    """For the sets of levers tried: the strongest plans, the nearest that are enough, and who was cut off."""
+    question, count, levers = trial.question, len(trial.table), np.arange(len(trial.levers))[:, None]
+    singles, near, shortlist = _singles(trial)
+    strongest, nearest = [singles], [near]
+    cut_off, reached = np.zeros(count, dtype=bool), np.zeros(count, dtype=np.int64)
     for size in range(2, len(trial.levers) + 1):
-        # After the first success, one more size is tried for the sake of alternatives.
-        extending &= reached == 0
-        reached += np.bincount(level.situation[level.chance >= confidence], minlength=count)
-        extending &= (reached < trial.question.k) & ((reached == 0) | (size <= _WIDE))
-        bases, added = _extensions(level[extending[level.situation]], singles, size, len(trial.levers))
-        fits = trial.size(bases.used | (np.arange(len(trial.levers))[:, None] == added)) <= most
+        # After a first success with few levers, one more is tried for the sake of alternatives.
+        level, extending = strongest[-1], reached == 0
+        reached += np.bincount(level.situation[level.chance >= question.confidence], minlength=count)
+        extending &= (reached == 0) | ((reached < min(question.k, _ALTERNATIVES)) & (size <= _WIDE))
+        bases, added = _extensions(level[extending[level.situation]], singles, size, len(levers))
+        fits = trial.size(bases.used | (levers == added)) <= (question.most_changes or np.inf)
         cut_off[bases.situation[~fits & (bases.progress > 0)]] = True
         if not fits.any():
             break
-        level, nearest = _extended(trial, bases[fits], added[fits], shortlist, size)
-        strongest.append(level)
-        starts += [nearest, level[level.chance >= confidence]]
-    tried = Plans.joined(strongest)
-    found = Plans.joined(starts)
-    lacking = np.bincount(found.situation, minlength=count) == 0
-    hopeful = tried[lacking[tried.situation] & _worthwhile(trial, tried)]
-    hopeful = hopeful[first_of(hopeful.situation, trial.question.k, -hopeful.merit)]
-    found = found[first_of(found.situation, 3 * trial.question.k, found.used.sum(0))]
-    listed = _selected(trial, refined(trial, Plans.joined([found, hopeful])))
-    return Findings(listed, tried[first_of(tried.situation, 1, -tried.merit)], cut_off)
+        best, near = _extended(trial, bases[fits], added[fits], shortlist, size)
+        strongest.append(best)
+        nearest.append(near)
+    return Plans.joined(strongest), Plans.joined(nearest), cut_off
 
 
 def first_of(groups: Ints, count: int, *keys: Floats | Ints) -> Ints:
@@ -59,12 +66,12 @@ def first_of(groups: Ints, count: int, *keys: Floats | Ints) -> Ints:
     return order[np.arange(len(order)) - np.searchsorted(groups[order], groups[order]) < count]
 
 
-def _worthwhile(trial: Trial, plans: Plans) -> Bools:
-    """Better than doing nothing, and not just a new throw of the dice."""
-    nothing = trial.nothing[plans.situation]
+def _hopeful(trial: Trial, plans: Plans) -> Plans:
+    """Those that reach the confidence. Failing that, those that beat doing nothing by more than a new throw."""
+    nothing, reached = trial.nothing[plans.situation], plans.chance >= trial.question.confidence
     added = plans.chance - nothing.chance
     better = (added >= _WORTHWHILE) & (plans.progress - nothing.progress >= added / 4)
-    return better | (plans.chance >= trial.question.confidence)
+    return plans[reached | (better & ~np.isin(plans.situation, plans.situation[reached]))]
 
 
 def _singles(trial: Trial) -> tuple[Plans, Plans, Floats]:
@@ -82,11 +89,13 @@ def _singles(trial: Trial) -> tuple[Plans, Plans, Floats]:
         grid = grid[:, situations]
         values = np.full((len(trial.levers), *grid.shape), np.nan)
         values[index] = grid
-        best, near, merits = _explored(trial, situations, values, ~np.isnan(grid))
+        best, near, merits = _explored(
+            trial, situations, values, ~np.isnan(grid), np.full(len(situations), index)
+        )
         strongest.append(best)
         nearest.append(near)
-        top = np.take_along_axis(grid, np.argsort(-merits, axis=0, kind="stable")[:2], axis=0)
-        spread = grid[np.unique(np.linspace(0, len(grid) - 1, _SHORTLIST - 3).astype(int))]
+        top = np.take_along_axis(grid, np.argsort(-merits, axis=0, kind="stable")[1:2], axis=0)
+        spread = grid[np.unique(np.linspace(0, len(grid) - 1, _SHORTLIST - 2).astype(int))]
         picks = np.vstack([best.values[index], top, spread])
         shortlist[index][: len(picks), situations] = picks
     return Plans.joined(strongest), Plans.joined(nearest), shortlist
@@ -94,7 +103,7 @@ def _singles(trial: Trial) -> tuple[Plans, Plans, Floats]:
 
 def _extensions(level: Plans, singles: Plans, size: int, levers: int) -> tuple[Plans, Ints]:
     """The best plans so far, each with one of the best other levers; each set of levers once."""
-    beam, breadth = (3, 5) if size <= _WIDE else (1, 3)
+    beam, breadth = (3, 3) if size == 2 else (2, 3) if size <= _WIDE else (1, 2)
     level = level[first_of(level.situation, beam, -level.merit)]
     promise = np.full((levers, int(singles.situation.max(initial=0)) + 1), -np.inf)
     promise[singles.used.argmax(0), singles.situation] = singles.merit
@@ -130,14 +139,15 @@ def _extended(trial: Trial, bases: Plans, added: Ints, shortlist: Floats, size: 
                 used[index], np.where(usable, drawn, shortlist[index, 0, bases.situation]), np.nan
             )
         values = np.concatenate([values, joint], axis=1)
-    best, nearest, _ = _explored(trial, bases.situation, values, (~np.isnan(values)).sum(0) == size)
-    gains = (best.chance >= bases.chance + 0.02) | (
-        best.progress > bases.progress + 0.02 * np.abs(bases.progress)
-    )
+    best, nearest, _ = _explored(trial, bases.situation, values, (~np.isnan(values)).sum(0) == size, added)
+    nearer = (bases.chance < _WORTHWHILE) & (best.progress > bases.progress + 0.02 * np.abs(bases.progress))
+    gains = nearer | (best.chance >= bases.chance + 0.02)
     return best[gains | (best.chance >= trial.question.confidence)], nearest
 
 
-def _explored(trial: Trial, situations: Ints, values: Floats, valid: Bools) -> tuple[Plans, Plans, Floats]:
+def _explored(
+    trial: Trial, situations: Ints, values: Floats, valid: Bools, added: Ints
+) -> tuple[Plans, Plans, Floats]:
     """Of the candidates in each column: the strongest, the nearest that is enough if any, and all their merits."""
     chance, progress = trial.scorer(situations)(values)
     each = np.arange(len(situations))
@@ -149,15 +159,14 @@ def _explored(trial: Trial, situations: Ints, values: Floats, valid: Bools) -> t
     enough = valid & (chance >= trial.question.confidence)
     distance = np.where(enough, trial.distance(values, situations), np.inf)
     nearest = picked(np.where(distance == distance.min(0), merits, -np.inf).argmax(0))
-    best = polished(trial, picked(merits.argmax(0)))
+    best = polished(trial, picked(merits.argmax(0)), added)
     newly = best[(best.chance >= trial.question.confidence) & ~enough.any(0)]
     return best, Plans.joined([nearest[np.flatnonzero(enough.any(0))], newly]), merits
 
 
 def _selected(trial: Trial, plans: Plans) -> Plans:
     """Plans that reach the confidence, fewest changes and then nearest first; failing those, the likeliest."""
-    reached = plans.chance >= trial.question.confidence
-    plans = plans[(reached | ~np.isin(plans.situation, plans.situation[reached])) & _worthwhile(trial, plans)]
+    plans = _hopeful(trial, plans)
     doubt = np.where(plans.chance >= trial.question.confidence, 0, 1 - plans.chance)
     distance = trial.distance(plans.values, plans.situation)
     order = first_of(plans.situation, len(plans), doubt, trial.size(plans.used), distance, -plans.merit)

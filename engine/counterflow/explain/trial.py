@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -16,7 +16,7 @@ from counterflow.question.values import Bools, Floats, Ints
 
 SUREST = 0.995
 """A learned model's draws cannot show more."""
-_CHUNK = 1024
+_CHUNK = 512
 
 Scorer = Callable[[Floats], tuple[Floats, Floats]]
 
@@ -61,6 +61,18 @@ class Trial:
     ) -> None:
         self.question, self.levers, self.table, self.twins = question, levers, table, twins
 
+    def rough(self) -> "Trial":
+        """With fewer draws, and a little more confidence asked to make up for it."""
+        confidence = max(min(self.question.confidence + 0.03, 0.94), self.question.confidence)
+        twins = self.question.predictor.abduct(self.table, rough=True)
+        rough = Trial(replace(self.question, confidence=confidence), self.levers, self.table, twins)
+        rough.current, rough._open = self.current, self._open
+        return rough
+
+    def scored(self, situations: Ints, values: Floats) -> Plans:
+        chance, progress = self.scorer(situations)(values[:, None])
+        return Plans(situations, values, chance[0], progress[0])
+
     @cached_property
     def current(self) -> Floats:
         """The levers' values, as (levers, situations). One that is still to come has its expected value."""
@@ -71,10 +83,7 @@ class Trial:
     @cached_property
     def nothing(self) -> Plans:
         """Doing nothing, in each situation."""
-        situations = np.arange(len(self.table))
-        values = np.full((len(self.levers), len(situations)), np.nan)
-        chance, progress = self.scorer(situations)(values[:, None])
-        return Plans(situations, values, chance[0], progress[0])
+        return self.scored(np.arange(len(self.table)), np.full((len(self.levers), len(self.table)), np.nan))
 
     def permits(self, index: int, values: Floats, situations: Ints) -> Bools:
         """Whether the lever at `index` may take each of `values`, a column per situation."""
@@ -87,6 +96,7 @@ class Trial:
             movable & (differs | (pending & ~np.isnan(values))) & ~((values - current) * lever.direction < 0)
         )
         allowed &= ~(pending & (values < column.values[situations]))
+        allowed &= ~((values > lever.gap[0]) & (values < lever.gap[1]))
         if (opened := self._open[index]) is not None:
             allowed &= opened[np.abs(np.nan_to_num(values)[..., None] - lever.grid).argmin(-1), situations]
         return np.asarray(allowed)
@@ -151,7 +161,9 @@ class Trial:
     def _open(self) -> list[Bools | None]:
         question = self.question
         return [
-            question.precedents.open_to(lever, self.table) if lever.name in question.assumed else None
+            question.precedents.open_to(lever, self.table, question.predictor)
+            if lever.name in question.assumed
+            else None
             for lever in self.levers
         ]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -104,31 +105,55 @@ class Summed:
 class Mixture:
     """Members that chose different forms, or a different direction for an edge."""
 
-    variants: tuple[Mechanism, ...]  # the first member's comes first
+    variants: tuple[Mechanism, ...]  # each has only its own members; the first member's comes first
     chosen: Ints  # by member
 
     def uses(self) -> Uses:
-        return combined(
-            *(
-                {parent: members & (self.chosen == i) for parent, members in variant.uses().items()}
-                for i, variant in enumerate(self.variants)
-            )
-        )
+        found: Uses = {}
+        for variant, members in zip(self.variants, self._members, strict=True):
+            for parent, using in variant.uses().items():
+                found.setdefault(parent, np.zeros(len(self.chosen), dtype=bool))[members] = using
+        return found
 
     def abduct(self, world: Values, seen: Seen, draws: Draws) -> Noise:
-        inner = tuple(variant.abduct(world, seen, draws) for variant in self.variants)
-        return Noise(seen.values if seen.known.all() else self._pick([n.value for n in inner]), inner=inner)
+        inner = tuple(
+            variant.abduct(
+                self._among(i, world),
+                Seen(self._own(i, seen.values), self._own(i, seen.floor)),
+                draws.among(self._members[i]),
+            )
+            for i, variant in enumerate(self.variants)
+        )
+        return Noise(seen.values if seen.known.all() else self._joined([n.value for n in inner]), inner=inner)
 
     def predict(self, world: Values, changed: Values, noise: Noise) -> Floats:
-        return self._pick(
-            [v.predict(world, changed, n) for v, n in zip(self.variants, noise.inner, strict=True)]
+        return self._joined(
+            [
+                variant.predict(self._among(i, world), self._among(i, changed), noise.inner[i])
+                for i, variant in enumerate(self.variants)
+            ]
         )
 
     def describe(self, name: str, scales: Mapping[str, Scale]) -> tuple[str, str]:
         return self.variants[0].describe(name, scales)
 
-    def _pick(self, values: list[Floats]) -> Floats:
-        picked = values[0]
-        for i, value in enumerate(values[1:], 1):
-            picked = np.where((self.chosen == i)[:, None], value, picked)
-        return picked
+    @cached_property
+    def _members(self) -> list[Ints]:
+        return [np.flatnonzero(self.chosen == i) for i in range(len(self.variants))]
+
+    @cached_property
+    def _parents(self) -> list[Uses]:
+        return [variant.uses() for variant in self.variants]
+
+    def _own(self, variant: int, values: Floats) -> Floats:
+        return values if values.shape[-2] == 1 else values.take(self._members[variant], -2)
+
+    def _among(self, variant: int, values: Values) -> Values:
+        return {name: self._own(variant, values[name]) for name in self._parents[variant] if name in values}
+
+    def _joined(self, values: list[Floats]) -> Floats:
+        outer = np.broadcast_shapes(*(value.shape[:-2] for value in values))
+        joined = np.empty((*outer, len(self.chosen), values[0].shape[-1]))
+        for members, value in zip(self._members, values, strict=True):
+            joined[..., members, :] = value
+        return joined

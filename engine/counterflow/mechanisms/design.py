@@ -16,6 +16,7 @@ from counterflow.mechanisms.terms import Factor, Term, term_at
 from counterflow.question.values import Bools, Floats, Ints
 
 PLAIN = 3.0  # the price of a line or a level, once its feature is a parent
+_PLENTY = 6000
 
 
 class Design:
@@ -30,6 +31,8 @@ class Design:
         self.blocks, self.clusters = sample.blocks[self._rows], sample.cluster[self._rows]
         self._values = {name: sample.table[name].values[self._rows] for name in candidates}
         self._columns: dict[Term, tuple[Floats, float, float]] = {}
+        # In a large log every trifle is significant, so there a term must also matter.
+        self._plenty = max(1.0, self.rows / _PLENTY)
         self.factors = [factor for name in candidates for factor in sample.shapes(name).factors]
         self.compulsory = [(factor,) for name in required for factor in self._plain(name)]
 
@@ -68,7 +71,7 @@ class Design:
 
     def price(self, term: Term) -> float:
         """The ladder: lines and levels, then curves, then interactions and thresholds that were searched for."""
-        evidence = math.log(self.rows + 1)
+        evidence = math.log(self.rows + 1) * self._plenty
         searched = sum(f.shape == "step" and f not in self.sample.shapes(f.feature).factors for f in term)
         curved = sum(f.shape != "line" and not f.indicator for f in term)
         return PLAIN + evidence * (curved / 2 + searched + len(term) - 1) + 3 * searched
@@ -77,7 +80,8 @@ class Design:
         """More candidates, or more levels, give chance more ways to look like a cause."""
         levels = max(sum(factor.shape == "level" for factor in self.sample.shapes(name).factors), 1)
         rivals = max(len(self.sample.table.columns) - 1, 2)
-        return math.log(self.rows + 1) / 2 + 2 * math.log(rivals) + (levels - 1) / 2 + math.log(levels)
+        chance = math.log(self.rows + 1) / 2 + 2 * math.log(rivals) + (levels - 1) / 2 + math.log(levels)
+        return chance * math.sqrt(self._plenty)
 
     def prices(self, terms: Sequence[Term], inflation: Floats) -> Prices:
         names = parents(terms)

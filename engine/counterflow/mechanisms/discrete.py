@@ -21,6 +21,7 @@ class Threshold:
     score: Regression
     offsets: Floats  # the log-odds of passing each level, less the score
     levels: Floats
+    reach: tuple[float, float, float]  # the usual scores, and the share of a move beyond them that counts
 
     def uses(self) -> Uses:
         return self.score.uses()
@@ -29,14 +30,19 @@ class Threshold:
         level = np.minimum(np.searchsorted(self.levels, seen.values), len(self.offsets))
         cuts = np.concatenate([[-np.inf], -self.offsets, [np.inf]])
         low, high = np.where(seen.known, cuts[level], -np.inf), np.where(seen.known, cuts[level + 1], np.inf)
-        latent = _latent(self.score.at(world), low, high, draws)
+        score = self.score.at(world) + np.zeros_like(seen.floor)
+        latent = _latent(score, low, high, draws)
         drawn = self._level(latent)
         value = seen.values if seen.known.all() else np.where(seen.known, seen.values, drawn)
-        return Noise(value, (latent, drawn))
+        return Noise(value, (latent, drawn, score))
 
     def predict(self, world: Values, changed: Values, noise: Noise) -> Floats:
-        latent, before = noise.arrays
-        return _unless_same(self._level(latent + self.score.shift(world, changed)), before, noise)
+        latent, before, score = noise.arrays
+        shift, (low, high, believed) = self.score.shift(world, changed), self.reach
+        if believed < 1:
+            usual = np.clip(shift, np.minimum(low - score, 0), np.maximum(high - score, 0))
+            shift = usual + believed * (shift - usual)
+        return _unless_same(self._level(latent + shift), before, noise)
 
     def describe(self, name: str, scales: Mapping[str, Scale]) -> tuple[str, str]:
         first, *others = map(scales[name].format, self.levels)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,9 +12,12 @@ from counterflow.mechanisms.design import PLAIN, Design, Screen, parents
 from counterflow.mechanisms.responses import Fit, Response
 from counterflow.mechanisms.stepwise import Stepwise
 from counterflow.mechanisms.terms import Regression, Term
-from counterflow.question.values import Bools, Floats
+from counterflow.question.values import Floats, Ints
 
+RARE = 0.07
+"""A term or form that fewer members choose is dropped: it would cost every replay, and widen nothing."""
 _UNSEEN = 3.0
+_TANGLED = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +41,7 @@ class Pilot:
     @property
     def misfit(self) -> float:
         """Where many curves were needed, about as many just fell short of their price. In spreads of the noise."""
-        design = self.screen.design
-        curves = sorted(price for price in map(design.price, self.screen.terms) if price > PLAIN)[1:]
-        return math.sqrt(_UNSEEN * sum(curves) / design.rows)
+        return math.sqrt(_UNSEEN * sum(self._curves) / self.screen.design.rows)
 
     @cached_property
     def contenders(self) -> list[Term]:
@@ -49,18 +51,18 @@ class Pilot:
         room = max(len(screen.terms), screen.design.rows // 5)
         return list(dict.fromkeys([*screen.terms, *others]))[:room]
 
-    def resampled(self, members: Bools) -> Regression:
-        """The regression of each of `members` on its own weighting of the blocks; the rest stay constant."""
+    def resampled(self, members: Ints) -> Regression:
+        """The regression of each of `members`, on its own weighting of the blocks."""
         design, terms = self.screen.design, self.contenders
         lines = _lines(design, terms, self.fit)
         edges = np.searchsorted(design.blocks, np.arange(design.sample.weights.shape[1] + 1))
-        blocks = np.array([block @ block.T for block in np.split(lines, edges[1:-1], axis=1)])
-        grams = np.tensordot(design.sample.weights, blocks, 1)
+        blocks = np.array([lines[:, a:b] @ lines[:, a:b].T for a, b in pairwise(edges)])
+        grams = np.tensordot(design.sample.weights[members], blocks, 1)
         slopes = np.zeros((len(members), len(terms)))
         if terms:
             inflation = _inflation(blocks, len(self.screen.terms), self.fit.dispersion, design.rows)
             inflation = np.maximum(inflation, self.screen.inflation(terms))
-            slopes[members] = _choose(design, terms, self.fit, grams[members], len(terms), inflation)
+            slopes = _stepwise(design, terms, self.fit, grams, inflation).resampled(RARE)
         means = grams[:, 0] / grams[:, :1, 0]
         centres, deviations = design.standardisation(terms)
         intercepts = means[:, -1] + self.fit.fitted.mean() - (slopes * means[:, 1:-1]).sum(1)
@@ -69,6 +71,21 @@ class Pilot:
         return Regression(
             tuple(terms[i] for i in used), coefficients.T[used], intercepts - coefficients @ centres
         )
+
+    @property
+    def reach(self) -> tuple[float, float, float]:
+        """Of a score: the usual least and greatest, and the share of a move beyond them that is believed.
+
+        A few lines can be trusted to go on. Many curves and thresholds, added up, promise what no case has shown.
+        """
+        low, high = np.quantile(self.fit.fitted, [0.05, 0.95]).tolist()
+        return low, high, max(0.1, 1 - len(self._curves) / _TANGLED)
+
+    @property
+    def _curves(self) -> list[float]:
+        """The prices of the terms that are no line or level, but for one."""
+        design = self.screen.design
+        return sorted(price for price in map(design.price, self.screen.terms) if price > PLAIN)[1:]
 
 
 def pilot(design: Design, response: Response, rounds: int) -> Pilot:
@@ -84,7 +101,7 @@ def pilot(design: Design, response: Response, rounds: int) -> Pilot:
             break
         lines = _lines(design, terms, screen.fit)
         gram = (lines @ lines.T)[None]
-        slopes = _choose(design, terms, screen.fit, gram, len(screen.terms), screen.inflation(terms))[0]
+        slopes = _stepwise(design, terms, screen.fit, gram, screen.inflation(terms)).run(len(screen.terms))[0]
         chosen = [terms[i] for i in np.argsort(-np.abs(slopes), kind="stable") if slopes[i]]
         if set(chosen) == set(screen.terms):
             break
@@ -98,18 +115,11 @@ def _lines(design: Design, terms: Sequence[Term], fit: Fit) -> Floats:
     return np.vstack([np.ones(design.rows), design.columns(terms), working]) * np.sqrt(fit.weights)
 
 
-def _choose(
-    design: Design,
-    terms: Sequence[Term],
-    fit: Fit,
-    grams: Floats,
-    start: int,
-    inflation: Floats,
-) -> Floats:
+def _stepwise(design: Design, terms: Sequence[Term], fit: Fit, grams: Floats, inflation: Floats) -> Stepwise:
     centred = grams[:, 1:, 1:] - grams[:, 1:, :1] * grams[:, :1, 1:] / grams[:, :1, :1]
     if fit.dispersion is not None:
         centred += np.diag([*design.ridge(terms), 0.0])
-    return Stepwise(centred, design.rows, fit.dispersion, design.prices(terms, inflation)).run(start)
+    return Stepwise(centred, design.rows, fit.dispersion, design.prices(terms, inflation))
 
 
 def _inflation(blocks: Floats, chosen: int, dispersion: float | None, rows: int) -> Floats:

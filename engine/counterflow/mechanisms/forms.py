@@ -14,7 +14,7 @@ from counterflow.mechanisms.numbers import RANKS, Domain, Link, Number
 from counterflow.mechanisms.responses import Continuous, Hurdles, log_density, logistic
 from counterflow.mechanisms.streams import generator
 from counterflow.mechanisms.terms import Regression
-from counterflow.question.values import Bools, Floats
+from counterflow.question.values import Floats, Ints
 
 _MOST_REPEATS = 12
 
@@ -27,7 +27,7 @@ class Draft:
     blocks: Floats  # the log-likelihood of each
     price: float
     pilots: Sequence[Pilot]
-    build: Callable[[Bools], Mechanism]
+    build: Callable[[Ints], Mechanism]
 
     @property
     def score(self) -> float:
@@ -56,13 +56,13 @@ class Forms:
         return _skew(np.log(self.values + self._pad)) < _skew(self.values)
 
     def constant(self) -> Draft:
-        members = len(self.design.sample.weights)
-        value = self.values[0] if len(self.values) else np.nan
-        mean = Regression((), np.zeros((0, members)), np.full(members, value))
-        number = Number(
-            mean, Link(False, 0.0), 0.0, 0.0, 0.0, np.zeros(len(RANKS)), Domain(0.0, min(value, 0.0))
-        )
-        return self._draft([], np.zeros(len(self.values)), lambda _: number)
+        value = float(self.values[0]) if len(self.values) else np.nan
+
+        def build(members: Ints) -> Number:
+            mean = Regression((), np.zeros((0, len(members))), np.full(len(members), value))
+            return Number(mean, Link(False, 0.0), 0.0, 0.0, 0.0, np.zeros(len(RANKS)), Domain(0.0, -np.inf))
+
+        return self._draft([], np.zeros(len(self.values)), build)
 
     def additive(self) -> Draft:
         floor = max(float(np.quantile(self.values, 0.02)) / 2, self._pad) if self.values.min() >= 0 else 0.0
@@ -81,7 +81,7 @@ class Forms:
         return self._draft(
             [found],
             np.log(np.maximum(chance, 1e-12) / self._width),
-            lambda members: Threshold(found.resampled(members), offsets, levels),
+            lambda members: Threshold(found.resampled(members), offsets, levels, found.reach),
             len(offsets) - 1,
         )
 
@@ -113,7 +113,7 @@ class Forms:
         pilots = [pilot(self.design, Hurdles(side[None], everyone), self.rounds) for side in sides]
         rates = np.array([logistic(found.fit.fitted + found.fit.offsets) for found in pilots])
 
-        def build(members: Bools) -> Choice:
+        def build(members: Ints) -> Choice:
             scores = [(found.resampled(members), found.fit.offsets) for found in pilots]
             return Choice(tuple(replace(s, intercepts=s.intercepts + o) for s, o in scores), levels, rare)
 
@@ -123,7 +123,7 @@ class Forms:
         found = pilot(self.design, Continuous(link.apply(self.values), link), self.rounds)
         fit, spread = found.fit, link.spread(found.fit.fitted, found.fit.slope)
 
-        def build(members: Bools) -> Number:
+        def build(members: Ints) -> Number:
             quantiles = np.quantile((link.apply(self.values) - fit.fitted) / spread, RANKS, method="hazen")
             mean = found.resampled(members)
             return Number(mean, link, fit.slope, fit.mixed, found.misfit, quantiles, self._domain)
@@ -133,7 +133,7 @@ class Forms:
         return self._draft([found], likelihood, build, link.power + 2 * bool(fit.slope))
 
     def _draft(
-        self, pilots: list[Pilot], likelihood: Floats, build: Callable[[Bools], Mechanism], extra: float = 0
+        self, pilots: list[Pilot], likelihood: Floats, build: Callable[[Ints], Mechanism], extra: float = 0
     ) -> Draft:
         blocks = np.bincount(self.design.blocks, likelihood, self.design.sample.weights.shape[1])
         names = frozenset(name for found in pilots for name in found.parents)

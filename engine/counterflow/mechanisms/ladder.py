@@ -9,9 +9,10 @@ from counterflow.features.table import Cell
 from counterflow.mechanisms.composite import Gated, Mixture, Summed, Total
 from counterflow.mechanisms.contract import Mechanism
 from counterflow.mechanisms.design import Design
+from counterflow.mechanisms.fitting import RARE
 from counterflow.mechanisms.forms import Draft, Forms
 from counterflow.mechanisms.sample import Sample
-from counterflow.question.values import Bools, Floats, Kind, Scale
+from counterflow.question.values import Floats, Ints, Kind, Scale
 
 _FEW_VALUES = 12
 _LEVELS, _TARGET_LEVELS = 5, 30
@@ -51,16 +52,15 @@ def draft(
     return replace(found, parents=found.parents | {*structural}, build=lambda m: wrap(found.build(m)))
 
 
-def mixed(
-    builders: Sequence[Callable[[Bools], Mechanism]], chosen: Sequence[int], members: Bools
-) -> Mechanism:
+def mixed(builders: Sequence[Callable[[Ints], Mechanism]], chosen: Ints, members: Ints) -> Mechanism:
     """Each of `members` gets the mechanism of the builder that it has chosen."""
-    choice = np.array(chosen)
-    used = list(dict.fromkeys(choice[members].tolist()))
-    variants: tuple[Mechanism, ...] = tuple(builders[i](members & (choice == i)) for i in used)
-    if len(variants) == 1:
-        return variants[0]
-    return Mixture(variants, np.array([used.index(i) if i in used else 0 for i in chosen]))
+    used = list(dict.fromkeys(chosen[members].tolist()))
+    variants: tuple[Mechanism, ...] = tuple(builders[i](members[chosen[members] == i]) for i in used)
+    return (
+        variants[0]
+        if len(used) == 1
+        else Mixture(variants, np.array([used.index(i) for i in chosen[members]]))
+    )
 
 
 def _parts(sample: Sample, candidates: Sequence[str], whole: Floats) -> tuple[str, ...]:
@@ -106,5 +106,8 @@ def _best(forms: Forms, rungs: list[Callable[[Forms], Draft]]) -> Draft:
         drafts[leader] = max(drafts[leader], leader(forms), key=lambda found: found.score)
     rivals = list(drafts.values())
     weights = forms.design.sample.weights
-    chosen: list[int] = np.argmax([weights @ found.blocks - found.price for found in rivals], axis=0).tolist()
-    return replace(rivals[chosen[0]], build=lambda members: mixed([r.build for r in rivals], chosen, members))
+    chosen = np.argmax([weights @ found.blocks - found.price for found in rivals], axis=0)
+    chosen[np.bincount(chosen)[chosen] < RARE * len(chosen)] = chosen[0]
+    return replace(
+        rivals[int(chosen[0])], build=lambda members: mixed([r.build for r in rivals], chosen, members)
+    )

@@ -36,10 +36,20 @@ class Stepwise:
         """Each member's coefficients, on the way from the first `start` terms to those that pay."""
         for term in range(start):
             self._sweep(np.full(len(self._members), term), self._swept[:, term, term] > _COLLINEAR)
+        self._choose()
+        return self._coefficients()
+
+    def resampled(self, rare: float) -> Floats:
+        """The same from all the terms, in the end without those that under a share `rare` of the members keep."""
+        self.run(len(self._prices.terms))
+        self._banned |= self._active.mean(0) < rare
+        self._choose()
+        return self._coefficients()
+
+    def _choose(self) -> None:
         self._settle()
         while self._drop_a_parent():
             self._settle()
-        return self._coefficients()
 
     def _noise(self) -> Floats:
         if self._dispersion is not None:

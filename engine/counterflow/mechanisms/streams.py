@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from counterflow.features.table import SituationTable
-from counterflow.question.values import Floats
+from counterflow.question.values import Floats, Ints
 
 Keys = NDArray[np.uint64]
 
@@ -40,6 +40,10 @@ class Draws:
     repeats: int
     members: int
     label: str = ""
+    subset: Ints | None = None  # of the members
+
+    def among(self, members: Ints) -> Self:
+        return replace(self, subset=members if self.subset is None else self.subset[members])
 
     def named(self, label: object) -> Self:
         """An independent stream."""
@@ -48,7 +52,9 @@ class Draws:
     def uniform(self) -> Floats:
         """Of the shape (repeats, members, situations)."""
         strata, salt = _strata(self.seed, self.label, self.repeats, self.members)
-        shifted = strata + mix(self.keys ^ salt) / 2.0**64
+        shifted = (strata if self.subset is None else strata[:, self.subset]) + mix(
+            self.keys ^ salt
+        ) / 2.0**64
         return np.clip(shifted - (shifted >= 1), 1e-9, 1 - 1e-9)
 
     def per_member(self) -> Floats:

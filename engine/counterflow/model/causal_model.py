@@ -17,6 +17,7 @@ STABLE = 0.75
 _SHOWN = 0.5
 _TRUST = {"<->": 0.5, "o->": 0.95, "o-o": 0.95}
 _MOST_PATHS = 4
+_DRAWS, _ROUGH_DRAWS = 192, 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +73,8 @@ class CausalModel:
         ]
         return min(doubts, default=1.0)
 
-    def abduct(self, situations: SituationTable) -> Twins:
-        return Twins.of(self.wiring, situations, self.seed)
+    def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
+        return Twins.of(self.wiring, situations, self.seed, _ROUGH_DRAWS if rough else _DRAWS)
 
     def parents(self, name: str) -> list[str]:
         """Those that most members agree on."""

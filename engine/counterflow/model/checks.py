@@ -57,7 +57,7 @@ def _held_out(model: CausalModel, name: str, training: Sample, test: SituationTa
     """Draws of the feature for cases that its mechanism was fitted without, as (draws, cases)."""
     mechanism = model.mechanisms[name]
     if not isinstance(mechanism, Given):
-        mechanism = draft(training, name, model.parents(name), rough=True).build(np.ones(1, dtype=bool))
+        mechanism = draft(training, name, model.parents(name), rough=True).build(np.arange(1))
     world = {other: column.values[None, None] for other, column in test.columns.items()}
     draws = Draws(model.seed, situation_keys(test), _DRAWS, 1, name)
     return mechanism.abduct(world, Seen.nothing(len(test)), draws).value[:, 0]

@@ -15,7 +15,7 @@ from counterflow.mechanisms.given import Given
 from counterflow.mechanisms.ladder import draft, mixed
 from counterflow.mechanisms.sample import Sample
 from counterflow.model.causal_model import CausalModel
-from counterflow.question.values import Bools
+from counterflow.question.values import Ints
 
 MEMBERS = 48
 
@@ -34,7 +34,7 @@ def learn(
         )
     found = search_orders(rules, seed, ties)
 
-    def fitted(name: str, candidates: Sequence[str], chosen: Bools) -> Mechanism:
+    def fitted(name: str, candidates: Sequence[str], chosen: Ints) -> Mechanism:
         return draft(sample, name, candidates, rules.required(name)).build(chosen)
 
     mechanisms: dict[str, Mechanism] = {}
@@ -45,7 +45,7 @@ def learn(
             continue
         offers = [candidates[name] for candidates in found.candidates]
         builders = [partial(fitted, name, candidates) for candidates in offers]
-        chosen = [offers.index(offers[member % ORDERS]) for member in range(members)]
-        mechanisms[name] = mixed(builders, chosen, np.ones(members, dtype=bool))
+        chosen = np.array([offers.index(offers[member % ORDERS]) for member in range(members)])
+        mechanisms[name] = mixed(builders, chosen, np.arange(members))
     scales = {name: table[name].feature.scale for name in mechanisms}
     return CausalModel(table.target, scales, mechanisms, members, len(sample), seed)

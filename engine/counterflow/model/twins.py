@@ -13,8 +13,6 @@ from counterflow.mechanisms.contract import Mechanism, Noise, Seen, Uses, Values
 from counterflow.mechanisms.streams import Draws, situation_keys
 from counterflow.question.values import Bools, Floats, Ints
 
-DRAWS = 192
-
 
 @dataclass(frozen=True, eq=False)
 class Wiring:
@@ -56,6 +54,9 @@ class _Lazy(dict[str, Floats]):
     def __init__(self, make: Callable[[str], Floats]) -> None:
         self._make = make
 
+    def __contains__(self, name: object) -> bool:
+        return True
+
     def __missing__(self, name: str) -> Floats:
         return self.setdefault(name, self._make(name))
 
@@ -70,8 +71,8 @@ class Twins:
     past: Mapping[str, Bools]  # what running cases have behind them
 
     @classmethod
-    def of(cls, wiring: Wiring, table: SituationTable, seed: int) -> Self:
-        draws = Draws(seed, situation_keys(table), DRAWS // wiring.members, wiring.members)
+    def of(cls, wiring: Wiring, table: SituationTable, seed: int, count: int) -> Self:
+        draws = Draws(seed, situation_keys(table), count // wiring.members, wiring.members)
         seen = {name: _seen(table[name]) for name in wiring.mechanisms}
         world = {name: each.values for name, each in seen.items()}
 

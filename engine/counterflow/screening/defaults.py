@@ -1,6 +1,7 @@
 """The features and levers of a study that names none. The goal plays no part in choosing them."""
 
 from collections.abc import Collection
+from itertools import permutations
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from counterflow.mechanisms.ladder import draft
 from counterflow.mechanisms.sample import Sample
 from counterflow.question.values import Kind
 
-WORKABLE = 32
+WORKABLE = 26
 WORKABLE_TABLE = 100  # the columns of a ready-made table are someone's choice already
 _ROWS = 2500
 _MOST_PARTS = 10
@@ -20,7 +21,13 @@ _MOST_PARTS = 10
 def unusable(table: SituationTable) -> dict[str, str]:
     """Features that cannot be causes worth learning, each with the reason as a clause."""
     reasons = {name: _unusable(column) for name, column in table.columns.items() if name != table.target}
-    return {name: reason for name, reason in reasons.items() if reason}
+    times = {
+        name: float(np.abs(column.values[column.observed]).mean())
+        for name, column in table.columns.items()
+        if column.feature.role is Role.TIME and column.observed.any()
+    }
+    instants = [name for name in times if times[name] < 1e-4 * max(times.values()) and name != table.target]
+    return dict.fromkeys(instants, "it takes next to no time") | {n: why for n, why in reasons.items() if why}
 
 
 def _unusable(column: Column) -> str | None:
@@ -56,7 +63,16 @@ def ending_markers(table: SituationTable) -> list[str]:
     return [name for _, name in sorted(patterns.values())[:4]]
 
 
-def survivals(table: SituationTable) -> set[tuple[str, str]]:
+def spurious(table: SituationTable) -> set[tuple[str, str]]:
+    """Edges that the data would show, though a change would not travel along them.
+
+    Each assignment is the organisation's own choice: one officer doing two steps does not make either a cause.
+    """
+    owners = [name for name, column in table.columns.items() if column.feature.role is Role.OWNER]
+    return _survivals(table) | {pair for pair in permutations(owners, 2) if pair[1] != table.target}
+
+
+def _survivals(table: SituationTable) -> set[tuple[str, str]]:
     """Pairs of a feature and a count that decides the ending, where the first only shows that a case got far.
 
     A step that only cases of one ending ever reach seems to bring that ending about.
