@@ -10,7 +10,6 @@ from counterflow.features.table import Role
 from counterflow.features.target import Target
 from counterflow.features.vocabulary import Vocabulary
 
-_CIRCUMSTANCES = ("open_cases", "weekday")
 _CONFORMANCE = ("log_moves", "model_moves")
 _MOSTLY = 0.9
 
@@ -19,13 +18,11 @@ def candidates(target: Target, vocabulary: Vocabulary) -> list[Term]:
     """In an order that the order of the file does not change."""
     process = vocabulary.process
     activities = sorted(process.firsts)
-    conformance = process.settings.net and target.term.measure.perspective != "conformance"
+    aligned = process.settings.net and target.term.measure.perspective != "conformance"
     terms = [
         *vocabulary.of_case(),
-        *(
-            vocabulary.call(word, Takes.NOTHING)
-            for word in _CIRCUMSTANCES + (_CONFORMANCE if conformance else ())
-        ),
+        vocabulary.call("open_cases", Takes.NOTHING),
+        *(vocabulary.call(word, Takes.NOTHING) for word in _CONFORMANCE if aligned),
         *(vocabulary.call("count", Takes.STEP, step) for step in (*activities, *process.settings.groups)),
         *_attributes(target, vocabulary),
         *(term for step in activities for term in _times(target, vocabulary, step)),

@@ -16,10 +16,9 @@ def joined(log: EventLog, settings: Settings) -> tuple[EventLog, tuple[str, ...]
         return log, ()
     table = read_table(settings.join, Reading(encoding=settings.encoding))
     column, keys = _key(log, table)
-    rows = table.drop(columns=column).set_axis(_text(table[column]))
-    rows = rows[rows.index.notna() & ~table.duplicated().to_numpy()].rename(
-        columns=lambda name: name.removeprefix("case:")
-    )
+    rows = table.dropna(subset=column).drop_duplicates()
+    rows.index = _text(rows.pop(column))
+    rows = rows.rename(columns=lambda name: name.removeprefix("case:"))
     if not rows.index.is_unique:
         twice = rows.index[rows.index.duplicated()][0]
         raise InputError(f"The joined table has several rows for '{twice}'. Keep one row per {column}.")
@@ -27,9 +26,7 @@ def joined(log: EventLog, settings: Settings) -> tuple[EventLog, tuple[str, ...]
         raise InputError(
             f"{log.name} already has the joined table's '{clash[0]}'. Rename or remove that column."
         )
-    attributes = pd.concat(
-        [log.case_attributes.reset_index(drop=True), rows.reindex(keys).reset_index(drop=True)], axis=1
-    )
+    attributes = log.case_attributes.join(rows.reindex(keys).set_axis(log.case_attributes.index))
     missing = int((~keys.isin(rows.index)).sum())
     notes = (f"The joined table has no row for {missing:,} of the {len(keys):,} cases.",) if missing else ()
     return replace(log, case_attributes=attributes), (*table.attrs.get("notes", ()), *notes)

@@ -24,6 +24,8 @@ _SIZES = {Takes.STEP: 1, Takes.PAIR: 2, Takes.POINTS: 2, Takes.DEADLINE: 1}
 
 
 class Names:
+    """Turns text into terms, and makes terms with their canonical names."""
+
     def __init__(self, process: Process) -> None:
         self.process = process
         self._words = Spellings({word for word, _ in MEASURES}, {w.replace("_", " "): w for w, _ in MEASURES})

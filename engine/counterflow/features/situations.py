@@ -79,7 +79,7 @@ class Situations:
     own: Ints
     pending: Bools  # the case is running and its target still open
     under_way: bool = False  # the own instance has only started, so its completion is not known
-    ahead: bool = False  # set to measure a target that is the event just after the situation
+    ahead: bool = False  # set to measure the target, which may be the event just after the situation
     _hits: dict[object, Hits] = field(default_factory=dict, init=False)
 
     @classmethod

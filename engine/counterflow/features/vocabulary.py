@@ -17,6 +17,8 @@ from counterflow.question.values import Scale
 
 
 class Vocabulary(Names):
+    """Adds to the names what the data shows: which are on offer, their labels and their levels."""
+
     def __init__(self, process: Process) -> None:
         super().__init__(process)
         self.recording = Recording(process)

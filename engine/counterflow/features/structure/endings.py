@@ -1,10 +1,12 @@
 """How cases end, and which activities decide it."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from counterflow.features.events import Events
+from counterflow.log.event_log import EventLog
 from counterflow.question.values import Bools, Floats, Ints
 
 _NEARLY_ALL = 0.9
@@ -23,14 +25,12 @@ class Endings:
 
 def closing(events: Events) -> list[str]:
     """The activities after which a case is as good as over, commonest first."""
-    log = events.log
-    return [
-        name
-        for name, rows in events.firsts.items()
-        for case in [log.case[rows]]
-        if np.mean(log.last[case] - log.end[rows] <= _WRAP_UP * (log.last[case] - log.first[case]))
-        >= _NEARLY_ALL
-    ]
+    return [name for name, rows in events.firsts.items() if _closes(events.log, rows)]
+
+
+def _closes(log: EventLog, rows: Ints) -> bool:
+    first, last = log.first[log.case[rows]], log.last[log.case[rows]]
+    return bool(np.mean(last - log.end[rows] <= _WRAP_UP * (last - first)) >= _NEARLY_ALL)
 
 
 def closed_by(events: Events) -> Ints:
@@ -43,23 +43,21 @@ def closed_by(events: Events) -> Ints:
 
 def learn_endings(events: Events, closed: Ints, running: Bools) -> Endings:
     """A case's ending is the activity that closed it, or else its last; alike endings count as one."""
-    log, names, closers = events.log, list(events.firsts), set(closing(events))
+    log, closers = events.log, set(closing(events))
     keys = np.where(closed >= 0, closed, log.activity[events.stop - 1])
     codes = _by_size(events, np.where(running | (events.stop == events.first), -1, keys))
     codes = _merged(events, _by_size(events, _behind_common_tails(events, codes, closers)))
-    sizes = np.bincount(codes[codes >= 0], minlength=1)
-    shares = _shares(events, codes)
-    common, main = (
-        shares[sizes >= max(events.handful, sizes.sum() // 100)],
-        shares[sizes >= _MAIN * sizes.sum()],
-    )
-    required = (main >= _ALL_BUT_SLIPS).any(axis=0) & (common < _NEARLY_ALL).any(axis=0)
-    deciding = frozenset(names[i] for i in np.flatnonzero(_separating(common) | required))
-    return Endings(
-        codes,
-        deciding,
-        deciding & (closers | {log.activities[code] for code in np.unique(closed[closed >= 0])}),
-    )
+    deciding = _deciding(events, codes)
+    closers |= {log.activities[code] for code in np.unique(closed[closed >= 0])}
+    return Endings(codes, deciding, deciding & closers)
+
+
+def _deciding(events: Events, codes: Ints) -> frozenset[str]:
+    sizes, shares = np.bincount(codes[codes >= 0], minlength=1), _shares(events, codes)
+    common = shares[sizes >= max(events.handful, sizes.sum() // 100)]
+    required = (shares[sizes >= _MAIN * sizes.sum()] >= _ALL_BUT_SLIPS).any(axis=0)
+    found = _separating(common) | (required & (common < _NEARLY_ALL).any(axis=0))
+    return frozenset(compress(events.firsts, found))
 
 
 def _by_size(events: Events, keys: Ints) -> Ints:
@@ -100,13 +98,7 @@ def _behind_common_tails(events: Events, codes: Ints, closers: set[str]) -> Ints
 
     Rivals that neither close the case nor differ by an early exit are just alternative ways to work.
     """
-    log, names, shares = events.log, np.array(list(events.firsts)), _shares(events, codes)
-    last = np.full(len(codes), -1)
-    which = np.full(len(codes), -1)
-    for i, rows in enumerate(events.firsts.values()):
-        case = log.case[rows]
-        newer = (shares[codes[case], i] < _ALL_BUT_SLIPS) & (rows > last[case])
-        last[case[newer]], which[case[newer]] = rows[newer], i
+    names, which = np.array(list(events.firsts)), _last_optional(events, codes)
     split = codes.copy()
     for code in np.flatnonzero(np.bincount(codes + 1)[1:] >= 2 * events.handful):
         ways = np.where(codes == code, which, -1)
@@ -121,3 +113,13 @@ def _behind_common_tails(events: Events, codes: Ints, closers: set[str]) -> Ints
         ):
             split[chosen] = split.max() + 1 + ways[chosen]
     return split
+
+
+def _last_optional(events: Events, codes: Ints) -> Ints:
+    """Of the activities that its ending can do without, the last that each case took up; or -1."""
+    shares, last, which = _shares(events, codes), np.full(len(codes), -1), np.full(len(codes), -1)
+    for i, rows in enumerate(events.firsts.values()):
+        case = events.log.case[rows]
+        newer = (shares[codes[case], i] < _ALL_BUT_SLIPS) & (rows > last[case])
+        last[case[newer]], which[case[newer]] = rows[newer], i
+    return which
