@@ -1,0 +1,1 @@
+"""Results as people read them: sentences, JSON, tables, figures and pages."""

@@ -1,0 +1,30 @@
+"""Commands that the output suggests, ready to paste."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from counterflow.question.settings import Reading, Settings
+
+_CARRIED = (*Reading.model_fields, "join", "net")  # these say what the log is, whatever the question
+
+
+def explain_command(path: Path | None, settings: Settings, target: str, goal: str, case: str | None) -> str:
+    """A new question on the same log: a shell command, or Python for a log that is not a file."""
+    if path is None:
+        call = "explain_all()" if case is None else f"explain({case!r})"
+        return f"counterflow.Study(log, target={target!r}, goal={goal!r}{', table=True' * settings.table}).{call}"
+    log = f"./{path}" if str(path).startswith("-") else str(path)
+    cases = ["--all", "--report", "report.html"] if case is None else ["--case", case]
+    question = ["--target", target, "--goal", goal, *cases]
+    return shlex.join(["counterflow", "explain", log, *_flags(settings), *question])
+
+
+def _flags(settings: Settings) -> Iterator[str]:
+    if settings.table:
+        yield "--table"
+    for name in _CARRIED:
+        if isinstance(value := getattr(settings, name), str | Path):
+            yield from (f"--{name.replace('_', '-')}", str(value))
+    for activity in settings.end_activities:
+        yield from ("--end-activity", activity)

@@ -1,0 +1,50 @@
+"""What the views of one study share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from counterflow.explain.results import Situation
+from counterflow.present.phrases import counted
+from counterflow.present.sentences import Narrator
+from counterflow.stages import Stages
+
+
+@dataclass(frozen=True)
+class Context:
+    stages: Stages
+    path: Path | None  # of the log, where it is a file
+
+    @cached_property
+    def narrator(self) -> Narrator:
+        stages = self.stages
+        return Narrator(stages.target, stages.goal if stages.settings.goal else None, stages.correlational)
+
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether a case can have several situations."""
+        return bool(np.any(self.stages.table.situations > 1))
+
+    @property
+    def noun(self) -> str:
+        return "situation" if self.repeats else "case"
+
+    @property
+    def log_name(self) -> str:
+        return self.path.name if self.path else self.stages.log.name if self.stages.log else "the table"
+
+    def title(self, situation: Situation) -> str:
+        return f"Case {situation.case}" + (f", situation {situation.number}" if self.repeats else "")
+
+    def tally(self, missed: int, running: int) -> str:
+        stages = self.stages
+        rest = f", and {running:,} more had not finished" if running else ""
+        return f"{missed:,} of {counted(len(stages.table), self.noun)} missed the goal ({stages.goal.words}){rest}."
+
+    def situation(self, row: int) -> Situation:
+        table = self.stages.table
+        target = table[table.target]
+        observed = float(target.values[row]) if table.finished[row] else np.nan
+        return Situation(row, table.cases[row], int(table.situations[row]), observed, not table.finished[row])

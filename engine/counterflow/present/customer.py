@@ -1,0 +1,72 @@
+"""A case's explanations for its customer: the changes and the outcome, and nothing of the model or staff."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from counterflow.errors import InputError
+from counterflow.explain.results import Answer, Status
+from counterflow.features.table import Feature, Role
+from counterflow.present import html
+from counterflow.present.blocks import Block, Heading, Items, Paragraph
+from counterflow.present.phrases import meets
+from counterflow.present.sentences import Narrator, condition
+from counterflow.present.view import Json, View
+
+
+@dataclass(frozen=True, repr=False)
+class CustomerLetter(View):
+    narrator: Narrator
+    answers: Sequence[Answer]
+
+    def __post_init__(self) -> None:
+        if len({answer.situation.case for answer in self.answers}) != 1:
+            raise InputError("A customer's version is about one case. Explain that case alone.")
+        if _internal(self.narrator.target):
+            raise InputError(
+                f"A customer's version says nothing of the staff, and the target '{self.narrator.target.name}' "
+                "names them. Choose another target."
+            )
+
+    @property
+    def title(self) -> str:
+        return f"About your case {self.answers[0].situation.case}"
+
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = [Heading(self.title)]
+        for answer in self.answers:
+            blocks.append(Paragraph(self.narrator.fact(answer.situation)))
+            if sentences := self._sentences(answer):
+                blocks += [Paragraph("What could make a difference:"), Items(sentences)]
+            elif answer.status is not Status.ALREADY_MET:
+                blocks.append(Paragraph("We have no change to suggest."))
+        return blocks
+
+    def to_dict(self) -> Json:
+        sentences = [sentence for answer in self.answers for sentence in self._sentences(answer)]
+        return {"case": self.answers[0].situation.case, "sentences": sentences}
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.to_dict())
+
+    def to_html(self) -> str:
+        return html.page(self.title, self.blocks())
+
+    def _sentences(self, answer: Answer) -> list[str]:
+        """The chance is left out, so the verb carries the doubt."""
+        situation, narrator = answer.situation, self.narrator
+        sure = answer.status is Status.REACHED and not narrator.correlational
+        modal = f"{'will' if situation.running else 'would'} probably" if sure else "might"
+        outcomes = (explanation.outcome for explanation in answer.explanations)
+        return [
+            f"{condition(outcome.changes, situation.running)}, {narrator.result(situation, outcome, modal)}."
+            for outcome in outcomes
+            if not any(_internal(change.feature) for change in outcome.changes)
+            and narrator.goal
+            and meets(narrator.goal, outcome.predicted)
+        ]
+
+
+def _internal(feature: Feature) -> bool:
+    return feature.role is Role.OWNER

@@ -1,0 +1,154 @@
+"""The answers to `explain` and `what_if`: sequences with a result per situation."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from counterflow.errors import InputError
+from counterflow.explain.results import Answer, Status
+from counterflow.present.blocks import Block, Heading, Paragraph
+from counterflow.present.context import Context
+from counterflow.present.customer import CustomerLetter
+from counterflow.present.overview import Overview
+from counterflow.present.phrases import counted
+from counterflow.present.results import Counterfactual, Result, counterfactuals_frame, results_frame
+from counterflow.present.view import Json, Plottable
+from counterflow.question.values import Kind
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+T = TypeVar("T", Result, Counterfactual)
+_MOST_DISPLAYED = 10
+
+
+@dataclass(frozen=True, repr=False)
+class _Results(Plottable, Generic[T]):
+    """Where there is one result, its attributes are this object's too."""
+
+    context: Context
+    results: Sequence[T]
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self.results)
+
+    def __getitem__(self, index: int) -> T:
+        return self.results[index]
+
+    def __getattr__(self, name: str) -> Any:
+        results = vars(self).get("results", ())
+        if name.startswith("_") or not results or not hasattr(results[0], name):
+            raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
+        if len(results) > 1:
+            raise AttributeError(
+                f"There are {len(results)} results, each with its own '{name}'. Iterate, or index as in [0].{name}."
+            )
+        return getattr(results[0], name)
+
+    @property
+    def notes(self) -> list[str]:
+        return list(self.context.stages.notes)
+
+    def about(self) -> Json:
+        """The keys that the JSON has beside `results`."""
+        narrator = self.context.narrator
+        return {
+            "target": narrator.target.name,
+            "unit": narrator.target.scale.unit,
+            "goal": self.context.stages.settings.goal,
+            "correlational": narrator.correlational,
+            "notes": self.notes,
+        }
+
+
+@dataclass(frozen=True, repr=False)
+class Explanations(_Results[Result]):
+    whole_log: bool = False
+
+    @classmethod
+    def of(cls, context: Context, answers: Sequence[Answer]) -> "Explanations":
+        """Answers about a duration also say where the time went."""
+        late = [answer.situation.row for answer in answers if answer.status is not Status.ALREADY_MET]
+        spent = {}
+        if late and context.narrator.target.scale.kind is Kind.DURATION:
+            spent = dict(zip(late, context.stages.source.time_spent(np.array(late)), strict=True))
+        return cls(
+            context,
+            [Result(context, each.situation, each, spent.get(each.situation.row, ())) for each in answers],
+        )
+
+    @cached_property
+    def summary(self) -> Overview:
+        """Which levers would have saved how many of these cases."""
+        overview = Overview(self.context, self.whole_log)
+        overview.add(self.results)
+        return overview
+
+    def for_customer(self) -> CustomerLetter:
+        """Only the changes and the outcome of one case: nothing of the model, the staff or other cases."""
+        return CustomerLetter(self.context.narrator, [result.answer for result in self])
+
+    def blocks(self) -> list[Block]:
+        blocks = [block for result in self for block in result.blocks()]
+        return blocks + self.summary.blocks() if self.whole_log else blocks
+
+    def to_dict(self) -> Json:
+        summary = {"summary": self.summary.to_dict()} if self.whole_log else {}
+        return {"results": [result.to_dict() for result in self], **summary, **self.about()}
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per explanation, and one with rank 0 for a situation without any."""
+        return results_frame(self.context, self.results)
+
+    def to_html(self) -> str:
+        """The report."""
+        from counterflow.present.report import Report
+
+        report = Report(self.context, self.whole_log)
+        report.add(self.results)
+        return report.to_html(self.summary)
+
+    def plot(self) -> "Figure":
+        """One situation's outcomes, or for several the levers by the cases that they save."""
+        return self[0].plot() if len(self) == 1 else self.summary.plot()
+
+    def __repr__(self) -> str:
+        return str(self._preview())
+
+    def _repr_html_(self) -> str:
+        preview = self._preview()
+        return super()._repr_html_() if preview is self else preview._repr_html_()
+
+    def _preview(self) -> Plottable:
+        """A prompt or a notebook cell is not flooded with thousands of cases."""
+        return self if len(self) <= _MOST_DISPLAYED else self.summary
+
+
+@dataclass(frozen=True, repr=False)
+class WhatIfs(_Results[Counterfactual]):
+    def blocks(self) -> list[Block]:
+        fact = self.context.narrator.fact
+        pairs = ((Heading(f"{each.title}: {fact(each.subject)}"), Paragraph(each.text)) for each in self)
+        return [block for pair in pairs for block in pair]
+
+    def to_dict(self) -> Json:
+        return {"results": [each.identity() | each.to_dict() for each in self], **self.about()}
+
+    def to_frame(self) -> pd.DataFrame:
+        return counterfactuals_frame(self.context, [(each.subject, each) for each in self])
+
+    def plot(self) -> "Figure":
+        from counterflow.present.figures.outcomes import outcomes_figure
+
+        if len(self) != 1:
+            raise InputError(
+                f"A plot shows one situation, and there are {counted(len(self), 'result')}. Pick one."
+            )
+        return outcomes_figure(self.context.narrator, self[0].subject, [self[0].outcome])

@@ -1,0 +1,103 @@
+"""What an answer says around its explanations: the verdict, the causes, the time, fairness and siblings."""
+
+import math
+from collections.abc import Sequence
+
+from counterflow.explain.results import Answer, Attribution, Obstacle, Sensitivity, Situation, Status
+from counterflow.features.time_spent import TimeSpent
+from counterflow.present.phrases import amount, chance, listed, opening
+from counterflow.present.sentences import Narrator
+from counterflow.question.values import format_duration
+
+STATUS_WORDS = {
+    Status.REACHED: "Can be fixed",
+    Status.BEST_EFFORT: "Best effort",
+    Status.NOT_FOUND: "Nothing found",
+    Status.ALREADY_MET: "Goal met",
+}
+_OBSTACLES = {
+    Obstacle.NO_PATH: "Nothing in this log {helps}: no lever has a stable path to {target}.",
+    Obstacle.NO_ROOM: "Nothing {helps} in this case: the levers that affect {target} are past, skipped "
+    "or pinned by limits.",
+    Obstacle.FALLS_SHORT: "The levers' ranges do not go far enough.",
+    Obstacle.CUT_OFF: "The search was cut off at the most changes allowed (--max-changes), while still gaining.",
+    Obstacle.NO_TARGET: "Without {target} there is nothing to explain.",
+}
+_MOST_NAMED = 3
+
+
+def verdict(narrator: Narrator, answer: Answer, confidence: float) -> str:
+    """The status in words. It leads into the explanations, or is the reason that there are none."""
+    running = answer.situation.running
+    if answer.status is Status.REACHED:
+        return f"How it {'can still meet' if running else 'could have met'} the goal:"
+    if answer.status is Status.BEST_EFFORT:
+        return f"No change reaches the goal with {confidence * 100:g}% confidence. The most promising:"
+    if answer.status is Status.ALREADY_MET:
+        return "It is on course to meet the goal." if running else "It met the goal."
+    reason = _OBSTACLES[answer.obstacle or Obstacle.NO_PATH].format(
+        helps="would help" if running else "would have helped", target=narrator.target.label
+    )
+    return reason + _closest(narrator, answer)
+
+
+def _closest(narrator: Narrator, answer: Answer) -> str:
+    if answer.closest is None or narrator.goal is None:
+        return ""
+    scale, predicted = narrator.target.scale, answer.closest.predicted
+    gap = max(narrator.goal.low - predicted, predicted - narrator.goal.high) if scale.numeric else 0
+    short = f" falls {amount(scale, gap)} short" if gap > 0 else ""
+    return f" The closest attempt{short}: {narrator.sentence(answer.situation, answer.closest)}"
+
+
+def where_time_went(spent: Sequence[TimeSpent]) -> str:
+    stretches = (
+        f"{stretch.feature.label} was {format_duration(stretch.seconds)} "
+        f"({stretch.share:.0%} of the time; typically {format_duration(stretch.typical)})"
+        for stretch in spent[:_MOST_NAMED]
+    )
+    return f"Where the time went: {listed(stretches)}."
+
+
+def why(narrator: Narrator, attribution: Attribution) -> str:
+    """How much of the gap from the typical case each cause accounts for."""
+    scale = narrator.target.scale
+    shares = [(feature.label, share) for feature, share in attribution.shares]
+    parts = [f"{label} accounts for {gap_words(narrator, share)}" for label, share in shares[:_MOST_NAMED]]
+    if rest := shares[_MOST_NAMED:]:
+        parts.append(f"other causes for {gap_words(narrator, math.fsum(share for _, share in rest))}")
+    typical = (
+        f"a typical case has {scale.format(attribution.typical)}"
+        if scale.numeric
+        else f"a typical case's chance of meeting the goal is {chance(attribution.typical)}"
+    )
+    if not parts:
+        return f"Why: {typical}, and no cause in the model explains the difference."
+    unexplained = gap_words(narrator, attribution.unexplained)
+    return f"Why: {typical}. Of the difference, {listed(parts)}; {unexplained} is unexplained."
+
+
+def gap_words(narrator: Narrator, gap: float) -> str:
+    """Signed, in the target's unit or in points of chance."""
+    scale = narrator.target.scale
+    size = amount(scale, round(gap, 9)) if scale.numeric else f"{abs(gap) * 100:.0f} points"
+    return f"{'-' if gap < 0 else '+'}{size}"
+
+
+def fairness(narrator: Narrator, situation: Situation, sensitivity: Sensitivity) -> str:
+    """Whether a sensitive attribute alone changed the outcome, and by which path."""
+    label = opening(sensitivity.feature.label)
+    if sensitivity.outcome is None:
+        return f"{label} (sensitive) did not change the outcome: the model finds no path from it."
+    routes = [
+        f"through {', then '.join(feature.label for feature in path)}" if path else "directly"
+        for path in sensitivity.paths[:_MOST_NAMED]
+    ]
+    finding = "alone changed the outcome" if sensitivity.decisive else "alone did not decide the outcome"
+    acts = f" It acts {listed(routes)}." if routes else ""
+    return f"{label} (sensitive) {finding}.{acts} {narrator.sentence(situation, sensitivity.outcome)}"
+
+
+def siblings(numbers: Sequence[int]) -> str:
+    which = f"situation{'s' if len(numbers) > 1 else ''} {listed(map(str, numbers))}"
+    return f"In the same case, {which} met the goal."

@@ -1,0 +1,176 @@
+"""A counterfactual as a sentence that a manager can act on."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from counterflow.explain.results import Change, Outcome, Situation
+from counterflow.features.table import Feature
+from counterflow.present.phrases import (
+    chance,
+    contrasted,
+    instead,
+    listed,
+    meets,
+    opening,
+    same,
+    shortened,
+    span,
+    worded,
+)
+from counterflow.question.goal import Goal
+from counterflow.question.values import Kind
+
+CORRELATIONAL = "This is correlational: it shows what goes together, not what acting on it would do."
+UNSUPPORTED = "The log holds no case quite like that."
+_TOOK = re.compile(r"(?:the duration of|the time spent on) (.+)|(the case)'s duration")
+_MOST_EFFECTS = 3
+_LIKELY = 0.9  # below this chance, a yes/no or categorical outcome is only "probably" so
+
+
+@dataclass(frozen=True)
+class Narrator:
+    target: Feature
+    goal: Goal | None = None
+    correlational: bool = False
+
+    def sentence(self, situation: Situation, outcome: Outcome) -> str:
+        """What the changes would have done, how sure that is, and what to beware of."""
+        effects = _effects(outcome.effects, situation.running)
+        parts = [
+            f"{condition(outcome.changes, situation.running)}, {self.result(situation, outcome)}{effects}."
+        ]
+        if outcome.probability is not None:
+            parts.append(f"Chance of meeting the goal: {chance(outcome.probability)}.")
+        if likely := self.likely_range(outcome):
+            parts.append(f"Likely range: {likely}.")
+        return " ".join(parts + self.cautions(outcome))
+
+    def result(self, situation: Situation, outcome: Outcome, modal: str = "") -> str:
+        """As in "the case would have taken 427 days instead of 577". `modal` replaces "would" or "will"."""
+        scale, predicted = self.target.scale, outcome.predicted
+        modal = modal or ("will" if situation.running else "would") + self._hedge(outcome)
+        subject, _, verb, participle = self._verbs
+        if math.isnan(predicted):
+            return f"{self.target.label} {modal} {'not arise' if situation.running else 'not have arisen'}"
+        claim = _claim(self.target)
+        if situation.running:
+            return f"{subject} {modal} {verb} {self.predicted(outcome)}{claim}"
+        if same(predicted, situation.observed):
+            return f"{subject} {modal} still have {participle} {self.predicted(outcome)}{claim}"
+        value = (
+            self.predicted(outcome) + claim
+            if claim
+            else instead(scale, predicted, situation.observed, self.goal)
+        )
+        return f"{subject} {modal} have {participle} {value}"
+
+    def fact(self, situation: Situation) -> str:
+        """What happened, against the goal."""
+        subject, past, _, _ = self._verbs
+        if situation.running:
+            happened = "It is still running."
+        elif math.isnan(situation.observed):
+            happened = f"The log does not give {self.target.label}."
+        else:
+            happened = f"{opening(subject)} {past} {self.observed(situation)}{_claim(self.target)}."
+        return f"{happened} The goal is {self.goal.words}." if self.goal else happened
+
+    def observed(self, situation: Situation) -> str:
+        return "running" if situation.running else worded(self.target.scale, situation.observed, self.goal)
+
+    def predicted(self, outcome: Outcome) -> str:
+        return worded(self.target.scale, outcome.predicted, self.goal)
+
+    def likely_range(self, outcome: Outcome) -> str:
+        """Empty where the ends read alike, or the target is not a number."""
+        scale = self.target.scale
+        low, high = outcome.interval
+        if not scale.numeric or math.isnan(low + high) or scale.format(low) == scale.format(high):
+            return ""
+        return span(scale, low, high)
+
+    def cautions(self, outcome: Outcome) -> list[str]:
+        cautions = [CORRELATIONAL] if self.correlational else []
+        if outcome.confounded:
+            names = listed(feature.label for feature in outcome.confounded)
+            cautions.append(f"Something that the log lacks may drive both {names} and the outcome.")
+        return cautions if outcome.supported else [*cautions, UNSUPPORTED]
+
+    def _hedge(self, outcome: Outcome) -> str:
+        if self.target.scale.numeric or outcome.probability is None or self.goal is None:
+            return ""
+        sure = outcome.probability if meets(self.goal, outcome.predicted) else 1 - outcome.probability
+        return " probably" if sure < _LIKELY else ""
+
+    @cached_property
+    def _verbs(self) -> tuple[str, str, str, str]:
+        """The subject, and its verb in the past, the infinitive and the participle."""
+        label = self.target.label
+        if took := _TOOK.fullmatch(label):
+            return took[1] or took[2], "took", "take", "taken"
+        return "it" if _claim(self.target) else label, "was", "be", "been"
+
+
+def condition(changes: Sequence[Change], running: bool) -> str:
+    """As in "Had Complexity been 5 instead of 7", or "If Complexity is 5" for a running case."""
+    if not changes:
+        return "Left as it is" if running else "Had nothing changed"
+    verb = "is" if running else "been"
+    clauses = (f"{subject} {verb} {state}" for subject, state in map(_setting, changes))
+    return f"{'If' if running else 'Had'} {listed(clauses)}"
+
+
+def caption(changes: Sequence[Change]) -> str:
+    """The changes in short, for charts and tables: "Team size 42 → 26"."""
+    return ", ".join(f"{opening(change.feature.label)} {arrow(change)}" for change in changes)
+
+
+def arrow(change: Change) -> str:
+    before, after = contrasted(change.feature.scale, change.before, change.after)
+    return f"→ {after}" if math.isnan(change.before) else f"{before} → {after}"
+
+
+def _counts_activity(feature: Feature) -> bool:
+    return feature.scale.kind is Kind.COUNT and feature.activity is not None
+
+
+def _claim(feature: Feature) -> str:
+    """A label such as "whether A came before B" reads as "it was true that A came before B"."""
+    whether = feature.scale.kind is Kind.FLAG and feature.label.startswith("whether ")
+    return f" that {feature.label.removeprefix('whether ')}" if whether else ""
+
+
+def _setting(change: Change) -> tuple[str, str]:
+    feature, before, after = change.feature, change.before, change.after
+    if _counts_activity(feature) and after == 0:
+        return str(feature.activity), "skipped"
+    if _counts_activity(feature):
+        was = f" instead of {_times(before)}" if before > 0 and before != after else ""
+        return str(feature.activity), f"done {_times(after)}{was}"
+    if claim := _claim(feature):
+        return "it", feature.scale.format(after) + claim
+    if same(before, after):
+        return feature.label, feature.scale.format(after)
+    return feature.label, instead(feature.scale, after, before)
+
+
+def _times(count: float) -> str:
+    return {1.0: "once", 2.0: "twice"}.get(count, f"{count:g} times")
+
+
+def _effects(effects: Sequence[Change], running: bool) -> str:
+    """The features that move along, in brackets. What goes with a skipped activity goes without saying."""
+    clauses = [_effect(effect, running) for effect in effects if not math.isnan(effect.after)]
+    return f" ({listed(shortened(clauses, _MOST_EFFECTS, 'knock-on effect'))})" if clauses else ""
+
+
+def _effect(effect: Change, running: bool) -> str:
+    feature, before, after = effect.feature, effect.before, effect.after
+    if running or math.isnan(before) or not feature.scale.numeric or _counts_activity(feature):
+        subject, state = _setting(effect)
+        return f"{subject} {'will be' if running else 'would have been'} {state}"
+    moved = "fallen" if after < before else "risen"
+    return f"{feature.label} would have {moved} from {span(feature.scale, before, after)}"
