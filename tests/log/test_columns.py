@@ -166,7 +166,7 @@ def test_unclear_times_are_refused(times_of, cells, date_format, message):
 def test_a_frames_own_types_are_respected():
     frame = pd.DataFrame(
         {
-            "level": pd.Categorical(["low", "high"], ["low", "high"], ordered=True),
+            "level": pd.Categorical(["low ", "high"], ["", "low", "low ", "high"], ordered=True),
             "code": pd.Categorical([2, 1]),
             "id": [2**60 + 1, 1],
             "single": np.array([0.1, np.inf], np.float32),

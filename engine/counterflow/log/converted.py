@@ -26,7 +26,10 @@ def restore(
     sheet: Sheet, metadata: Mapping[bytes, bytes], reading: Reading, keep: Callable[[str], bool]
 ) -> EventLog | None:
     """None for any other file, for one that was edited, and where `reading` picks other columns."""
-    about = json.loads(metadata.get(ABOUT, b"{}"))
+    try:
+        about = json.loads(metadata[ABOUT])
+    except (KeyError, ValueError):
+        return None
     if about.get("columns") != list(sheet.columns) or about["rows"] != sheet.rows:
         return None
     chosen = {reading.case_column, reading.activity_column, reading.timestamp_column, reading.start_column}

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from counterflow import progress
 from counterflow.errors import InputError
 from counterflow.log.grid import named_columns
-from counterflow.log.sheet import Arrow, Cells, Sheet, Text, check_size, encoded
+from counterflow.log.sheet import Arrow, Cells, Sheet, Text, check_size, encoded, spread
 from counterflow.log.traces import Traces
 
 _EXACT = 2**53  # floats hold every whole number up to this
@@ -35,7 +35,7 @@ def read_parquet(path: Path) -> tuple[Sheet, Mapping[bytes, bytes]]:
         with path.open("rb") as opened:
             schema = pq.read_schema(opened)
             texts = [field.name for field in schema if _is_text(field.type)]
-            file = pq.ParquetFile(opened, read_dictionary=texts)
+            file = pq.ParquetFile(opened, read_dictionary=texts, page_checksum_verification=True)
             names = [name for name in schema.names if not name.startswith("__index_level_")]
             check_size(path.name, file.metadata.num_rows, len(names))
             columns: list[Cells] = []
@@ -84,15 +84,14 @@ def _sheet(name: str, names: list[str], columns: list[Cells], rows: int) -> Shee
 
 
 def _series_cells(series: "pd.Series[Any]") -> Cells:
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        if series.cat.ordered or series.cat.categories.dtype.kind in "iuf":
-            levels = as_text(series.cat.categories.to_series())
-            return series.cat.rename_categories(levels.values.take(levels.codes).to_pylist())
-        if not isinstance(series.cat.categories.dtype, pd.StringDtype):
-            series = series.astype(object)
-    if series.dtype != object and not isinstance(
-        series.dtype, pd.SparseDtype | pd.PeriodDtype | pd.IntervalDtype
-    ):
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        if dtype.ordered or dtype.categories.dtype.kind in "iuf":
+            return _as_levels(series)
+        is_plain = isinstance(dtype.categories.dtype, pd.StringDtype)
+    else:
+        is_plain = isinstance(dtype, pd.StringDtype | pd.ArrowDtype) or dtype.kind in "biufM"
+    if is_plain and not isinstance(dtype, pd.SparseDtype):
         return _arrow_cells(pa.table({"cells": series}).column(0))
     try:
         spelled = [
@@ -101,6 +100,13 @@ def _series_cells(series: "pd.Series[Any]") -> Cells:
         return Text.of([encoded(spelled)])
     except UnicodeError as error:
         raise InputError(f"The column '{series.name}' is not UTF-8 text. Decode it or drop it.") from error
+
+
+def _as_levels(series: "pd.Series[Any]") -> "pd.Series[Any]":
+    """A categorical whose order, or whose being no number, the user chose."""
+    levels = as_text(series.cat.categories.to_series())
+    codes = spread(levels.codes, series.cat.codes.to_numpy(), -1)
+    return pd.Series(pd.Categorical.from_codes(codes, levels.values.to_pylist(), series.cat.ordered))
 
 
 def _arrow_cells(column: Arrow) -> Cells:

@@ -44,7 +44,9 @@ def write_parquet(log: EventLog, path: Path) -> None:
 
     with (
         replacing(Path(path)) as scratch,
-        pq.ParquetWriter(scratch, group(slice(0)).schema, compression="zstd") as file,
+        pq.ParquetWriter(
+            scratch, group(slice(0)).schema, compression="zstd", write_page_checksum=True
+        ) as file,
     ):
         for start in range(0, len(case), _GROUP_ROWS):
             progress.report("Writing", start, len(case))
