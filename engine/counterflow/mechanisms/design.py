@@ -16,7 +16,6 @@ from counterflow.mechanisms.terms import Factor, Term, term_at
 from counterflow.question.values import Bools, Floats, Ints
 
 PLAIN = 3.0  # the price of a line or a level, once its feature is a parent
-_PLENTY = 6000
 
 
 class Design:
@@ -27,12 +26,11 @@ class Design:
     ) -> None:
         self.sample, self.mask, self.candidates, self.required = sample, rows, candidates, required
         self.rows = int(rows.sum())
-        self._rows = slice(None) if rows.all() else np.flatnonzero(rows)
+        self._rows = slice(self.rows) if rows[: self.rows].all() else np.flatnonzero(rows)
+        self._heads: dict[int, Design] = {}
         self.blocks, self.clusters = sample.blocks[self._rows], sample.cluster[self._rows]
         self._values = {name: sample.table[name].values[self._rows] for name in candidates}
         self._columns: dict[Term, tuple[Floats, float, float]] = {}
-        # In a large log every trifle is significant, so there a term must also matter.
-        self._plenty = max(1.0, self.rows / _PLENTY)
         self.factors = [factor for name in candidates for factor in sample.shapes(name).factors]
         self.compulsory = [(factor,) for name in required for factor in self._plain(name)]
 
@@ -40,12 +38,17 @@ class Design:
         kept = [name for name in self.candidates if name in names or name in self.required]
         return Design(self.sample, self.mask, kept, self.required)
 
+    def head(self, rows: int) -> "Design":
+        """On its first rows, which are a random choice of clusters."""
+        if rows not in self._heads:
+            mask = self.mask & (self.mask.cumsum() <= rows)
+            self._heads[rows] = Design(self.sample, mask, self.candidates, self.required)
+        return self._heads[rows]
+
     @cached_property
     def matrix(self) -> NDArray[np.float32]:
         """Every factor's values."""
-        blocks = [self.sample.shapes(name).values for name in self.candidates]
-        if not isinstance(self._rows, slice):
-            blocks = [block.take(self._rows, axis=1) for block in blocks]
+        blocks = [self.sample.shapes(name).values[:, self._rows] for name in self.candidates]
         return np.concatenate([np.zeros((0, self.rows), np.float32), *blocks])
 
     @cached_property
@@ -71,7 +74,7 @@ class Design:
 
     def price(self, term: Term) -> float:
         """The ladder: lines and levels, then curves, then interactions and thresholds that were searched for."""
-        evidence = math.log(self.rows + 1) * self._plenty
+        evidence = math.log(self.rows + 1)
         searched = sum(f.shape == "step" and f not in self.sample.shapes(f.feature).factors for f in term)
         curved = sum(f.shape != "line" and not f.indicator for f in term)
         return PLAIN + evidence * (curved / 2 + searched + len(term) - 1) + 3 * searched
@@ -80,17 +83,18 @@ class Design:
         """More candidates, or more levels, give chance more ways to look like a cause."""
         levels = max(sum(factor.shape == "level" for factor in self.sample.shapes(name).factors), 1)
         rivals = max(len(self.sample.table.columns) - 1, 2)
-        chance = math.log(self.rows + 1) / 2 + 2 * math.log(rivals) + (levels - 1) / 2 + math.log(levels)
-        return chance * math.sqrt(self._plenty)
+        return math.log(self.rows + 1) / 2 + 2 * math.log(rivals) + (levels - 1) / 2 + math.log(levels)
 
     def prices(self, terms: Sequence[Term], inflation: Floats) -> Prices:
-        names = parents(terms)
+        names, reads = parents(terms), [{factor.feature for factor in term} for term in terms]
         # Of two features that fit equally well, the first is taken.
         order = [1e-3 * self.candidates.index(term[0].feature) for term in terms]
         return Prices(
             np.array([-np.inf if term in self.compulsory else self.price(term) for term in terms]) + order,
             np.array([self.parent_price(name) for name in names]),
-            np.array([[name in parents([term]) for term in terms] for name in names], dtype=bool),
+            np.array([[name in read for read in reads] for name in names], dtype=bool).reshape(
+                len(names), len(terms)
+            ),
             inflation,
         )
 
@@ -112,11 +116,11 @@ class Design:
         finer = [factor for name in numeric for factor in self.sample.shapes(name).hinges]
         finer += [step for name in numeric if (step := self._best_step(name, fit))]
         lines = [factor for name in numeric for factor in self._plain(name)]
-        factors = list(dict.fromkeys([*(factor for term in terms[:8] for factor in term), *lines]))[:11]
+        factors = list(dict.fromkeys([*(factor for term in terms[:8] for factor in term), *lines]))[:9]
         products: list[Term] = list(combinations(factors, 2))
         products += [(*term, line) for term in terms[:8] if len(term) == 2 for line in lines[:3]]
         return [(factor,) for factor in finer] + [
-            tuple(sorted(term)) for term in products if len(parents([term])) > 1
+            tuple(sorted(term)) for term in products if term[0].feature != term[-1].feature
         ]
 
     def _best_step(self, name: str, fit: Fit) -> Factor | None:

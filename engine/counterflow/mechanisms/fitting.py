@@ -18,11 +18,15 @@ RARE = 0.07
 """A term or form that fewer members choose is dropped: it would cost every replay, and widen nothing."""
 _UNSEEN = 3.0
 _TANGLED = 4
+_SEARCHED = 3000
+_LITTLE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class Pilot:
-    screen: Screen
+    search: Screen  # where the search ended, on the first rows
+    screen: Screen  # the same terms on all the rows
+    unfinished: bool  # it ran out of rounds
 
     @property
     def fit(self) -> Fit:
@@ -41,12 +45,12 @@ class Pilot:
     @property
     def misfit(self) -> float:
         """Where many curves were needed, about as many just fell short of their price. In spreads of the noise."""
-        return math.sqrt(_UNSEEN * sum(self._curves) / self.screen.design.rows)
+        return math.sqrt(_UNSEEN * sum(self._curves) / self.search.design.rows)
 
     @cached_property
     def contenders(self) -> list[Term]:
         """The chosen terms, then those that other data might have preferred."""
-        screen = self.screen
+        screen = self.search
         others = [*screen.rivals()[:16], *screen.promising(0.5)[:16], *screen.refinements(0.5)[:4]]
         room = max(len(screen.terms), screen.design.rows // 5)
         return list(dict.fromkeys([*screen.terms, *others]))[:room]
@@ -88,25 +92,38 @@ class Pilot:
         return sorted(price for price in map(design.price, self.screen.terms) if price > PLAIN)[1:]
 
 
-def pilot(design: Design, response: Response, rounds: int) -> Pilot:
-    """Add and drop terms until no other pays."""
-
-    def screened(terms: Sequence[Term]) -> Screen:
-        return Screen(design, terms, response.fit(design.columns(terms), design.ridge(terms)))
-
-    screen = screened(design.carried(design.compulsory))
-    for _ in range(rounds):
-        terms = list(dict.fromkeys([*screen.terms, *screen.promising(1.0), *screen.refinements(0.8)]))
-        if len(terms) == len(screen.terms):
+def pilot(design: Design, response: Response, rounds: int, start: Sequence[Term] = ()) -> Pilot:
+    """Add and drop terms until little more is gained. A term worth having shows in the first few thousand rows."""
+    rows = response.rows_needed(_SEARCHED)
+    few, their = (design.head(rows), response.head(rows)) if rows < design.rows / 1.3 else (design, response)
+    screen = _screened(few, their, few.carried([*design.compulsory, *start]))
+    gained = math.inf
+    for done in range(rounds):
+        screen, gained = _improved(screen, their)
+        if gained < (_LITTLE if done or start else 1e-9):
             break
-        lines = _lines(design, terms, screen.fit)
-        gram = (lines @ lines.T)[None]
-        slopes = _stepwise(design, terms, screen.fit, gram, screen.inflation(terms)).run(len(screen.terms))[0]
-        chosen = [terms[i] for i in np.argsort(-np.abs(slopes), kind="stable") if slopes[i]]
-        if set(chosen) == set(screen.terms):
-            break
-        screen = screened(chosen)
-    return Pilot(screen)
+    return Pilot(
+        screen, screen if few is design else _screened(design, response, screen.terms), gained >= _LITTLE
+    )
+
+
+def _improved(screen: Screen, response: Response) -> tuple[Screen, float]:
+    """One round, and its gain in chi-square per row."""
+    design = screen.design
+    terms = list(dict.fromkeys([*screen.terms, *screen.promising(1.0), *screen.refinements(0.8)]))
+    if not terms:
+        return screen, 0.0
+    lines = _lines(design, terms, screen.fit)
+    stepwise = _stepwise(design, terms, screen.fit, (lines @ lines.T)[None], screen.inflation(terms))
+    slopes = stepwise.run(len(screen.terms))[0]
+    chosen = [terms[i] for i in np.argsort(-np.abs(slopes), kind="stable") if slopes[i]]
+    if set(chosen) == set(screen.terms):
+        return screen, 0.0
+    return _screened(design, response, chosen), stepwise.gained
+
+
+def _screened(design: Design, response: Response, terms: Sequence[Term]) -> Screen:
+    return Screen(design, terms, response.fit(design.columns(terms), design.ridge(terms)))
 
 
 def _lines(design: Design, terms: Sequence[Term], fit: Fit) -> Floats:

@@ -13,7 +13,7 @@ from counterflow.mechanisms.fitting import Pilot, pilot
 from counterflow.mechanisms.numbers import RANKS, Domain, Link, Number
 from counterflow.mechanisms.responses import Continuous, Hurdles, log_density, logistic
 from counterflow.mechanisms.streams import generator
-from counterflow.mechanisms.terms import Regression
+from counterflow.mechanisms.terms import Regression, Term
 from counterflow.question.values import Floats, Ints
 
 _MOST_REPEATS = 12
@@ -33,6 +33,10 @@ class Draft:
     def score(self) -> float:
         return float(self.blocks.sum()) - self.price
 
+    @property
+    def unfinished(self) -> bool:
+        return any(each.unfinished for each in self.pilots)
+
     def contenders(self) -> list[str]:
         """The parents, then the features that came close."""
         return parents(term for each in self.pilots for term in each.contenders)
@@ -46,6 +50,14 @@ class Forms:
     values: Floats
     name: str
     rounds: int
+    start: Sequence[Term] = ()
+
+    def correlation(self, name: str) -> float:
+        return float(
+            np.corrcoef(self.values, np.nan_to_num(self.design.sample.table[name].values[self.design.mask]))[
+                0, 1
+            ]
+        )
 
     def narrowed(self, names: Collection[str]) -> "Forms":
         return replace(self, design=self.design.narrowed(names))
@@ -74,7 +86,7 @@ class Forms:
     def threshold(self) -> Draft:
         levels, level = np.unique(self.values, return_inverse=True)
         passed = level > np.arange(len(levels) - 1)[:, None]
-        found = pilot(self.design, Hurdles(passed, np.ones_like(passed)), self.rounds)
+        found = pilot(self.design, Hurdles(passed, np.ones_like(passed)), self.rounds, self.start)
         offsets = np.minimum.accumulate(found.fit.offsets)
         edges = np.concatenate([[np.inf], offsets, [-np.inf]])
         chance = logistic(found.fit.fitted + edges[level]) - logistic(found.fit.fitted + edges[level + 1])
@@ -120,7 +132,7 @@ class Forms:
         return self._draft(pilots, np.log((rates * sides).sum(0) / rates.sum(0)), build)
 
     def _number(self, link: Link) -> Draft:
-        found = pilot(self.design, Continuous(link.apply(self.values), link), self.rounds)
+        found = pilot(self.design, Continuous(link.apply(self.values), link), self.rounds, self.start)
         fit, spread = found.fit, link.spread(found.fit.fitted, found.fit.slope)
 
         def build(members: Ints) -> Number:

@@ -15,7 +15,7 @@ from counterflow.mechanisms.sample import Sample
 from counterflow.question.values import Floats, Ints, Kind, Scale
 
 _FEW_VALUES = 12
-_LEVELS, _TARGET_LEVELS = 5, 30
+_LEVELS, _TARGET_LEVELS = 8, 30
 
 
 def draft(
@@ -40,7 +40,7 @@ def draft(
         scale = Scale(Kind.NUMBER)
     required = [parent for parent in required if parent not in structural]
     while True:
-        forms = Forms(Design(sample, rows, candidates, required), values[rows], name, 3 if rough else 7)
+        forms = Forms(Design(sample, rows, candidates, required), values[rows], name, 2 if rough else 6)
         found = _climb(forms, scale, _TARGET_LEVELS if name == sample.table.target else _LEVELS)
         # Where a parent is unrecorded, its own causes would stand in for it and pass for direct ones.
         recorded = rows & np.all([sample.table[p].cells != Cell.UNRECORDED for p in found.parents], axis=0)
@@ -81,29 +81,37 @@ def _climb(forms: Forms, scale: Scale, most_levels: int) -> Draft:
     if len(levels) < 2:
         return forms.constant()
     if scale.kind is Kind.CATEGORY and len(levels) > 2:
-        return forms.choice(most_levels)
+        return forms.choice(most_levels if len(levels) <= most_levels + 1 or most_levels > _LEVELS else 3)
     if len(levels) == 2 or not scale.numeric:
         return forms.threshold()
-    rungs: list[Callable[[Forms], Draft]] = [Forms.additive]
     if scale.kind is Kind.COUNT and np.quantile(forms.values, 0.9) - levels[0] <= _FEW_VALUES:
-        rungs.insert(0, Forms.repeats)
-    elif levels[0] >= 0 and scale.kind is not Kind.DATE:
+        found = forms.repeats()
+        # A count that keeps step with another is better said as a line.
+        steady = [name for name in found.parents if forms.correlation(name) > 0.97]
+        return max(found, forms.narrowed(steady).additive(), key=lambda each: each.score) if steady else found
+    rungs: list[Callable[[Forms], Draft]] = [Forms.additive]
+    if levels[0] >= 0 and scale.kind is not Kind.DATE:
         rungs.insert(0 if forms.skewed else 1, Forms.log)
-    if scale.kind is not Kind.COUNT and len(levels) <= _FEW_VALUES:
+    if len(levels) <= _FEW_VALUES:
         rungs.append(Forms.threshold)
     return _best(forms, rungs)
 
 
 def _best(forms: Forms, rungs: list[Callable[[Forms], Draft]]) -> Draft:
-    """The first form finds the likely parents, and the others compete on those."""
-    first = rungs[0](forms)
+    """The first form finds the likely parents. All start on those, and the ones that keep up are finished."""
+    first = rungs[0](replace(forms, rounds=2))
     if not first.parents:
         return first
-    narrow = forms.narrowed(first.contenders())
-    drafts = {rungs[0]: first} | {rung: rung(narrow) for rung in rungs[1:]}
-    leader = max(drafts, key=lambda rung: drafts[rung].score)
-    if drafts[leader].score > first.score + 20:
-        drafts[leader] = max(drafts[leader], leader(forms), key=lambda found: found.score)
+    narrow = replace(forms.narrowed(first.contenders()), rounds=2)
+    started = {rungs[0]: first} | {rung: rung(narrow) for rung in rungs[1:]}
+    bar = max(found.score for found in started.values()) - 20 - 0.08 * len(forms.values)
+    drafts = {
+        rung: rung(replace(forms, start=found.pilots[0].screen.terms))
+        if found.unfinished or rung is not rungs[0]
+        else found
+        for rung, found in started.items()
+        if found.score > bar
+    }
     rivals = list(drafts.values())
     weights = forms.design.sample.weights
     chosen = np.argmax([weights @ found.blocks - found.price for found in rivals], axis=0)

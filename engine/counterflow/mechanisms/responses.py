@@ -24,6 +24,11 @@ class Response(Protocol):
     def fit(self, terms: Floats, ridge: Floats) -> Fit:
         """The fit on standardised `terms`, a row each. `ridge` is a weak prior on log-odds."""
 
+    def rows_needed(self, rows: int) -> int:
+        """How many of its rows tell as much as `rows` ordinary ones."""
+
+    def head(self, rows: int) -> "Response": ...
+
 
 def logistic(x: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-np.clip(x, -30, 30))))
@@ -58,6 +63,12 @@ class Continuous:
             if abs(slope - solved_at) < 0.03 and sizes.max() < 1.5 * reach:
                 break
         return Fit(fitted, residuals, 1 / np.square(spread), None, slope=slope, mixed=mixed)
+
+    def rows_needed(self, rows: int) -> int:
+        return rows
+
+    def head(self, rows: int) -> "Continuous":
+        return Continuous(self.values[:rows], self.link)
 
     def _slope(self, level: Floats, sizes: Floats, slope: float) -> tuple[float, float]:
         """A better slope of the log spread on the level, and how far the noise is from added or multiplied."""
@@ -104,6 +115,13 @@ class Hurdles:
         # Without a floor, a term that separates the outcomes would seem to carry no information.
         weights = np.maximum(information.sum(0), 0.01 * rate[0] * (1 - rate[0]))
         return Fit(fitted, scores.sum(0) / weights, weights, 1.0, offsets)
+
+    def rows_needed(self, rows: int) -> int:
+        rate = self.passed.sum() / self.tried.sum()
+        return int(rows * min(max(0.1 / max(min(rate, 1 - rate), 1e-9), 1), 20))
+
+    def head(self, rows: int) -> "Hurdles":
+        return Hurdles(self.passed[:, :rows], self.tried[:, :rows])
 
     def log_likelihood(self, fit: Fit) -> Floats:
         chance = logistic(fit.fitted + fit.offsets[:, None])

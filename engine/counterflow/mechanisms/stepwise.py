@@ -31,12 +31,15 @@ class Stepwise:
         self._members = np.arange(len(grams))
         self._active = np.zeros((len(grams), len(prices.terms)), dtype=bool)
         self._banned = self._active.copy()
+        self.gained = 0.0  # by `run` in the first member, in chi-square per row
 
     def run(self, start: int) -> Floats:
         """Each member's coefficients, on the way from the first `start` terms to those that pay."""
         for term in range(start):
             self._sweep(np.full(len(self._members), term), self._swept[:, term, term] > _COLLINEAR)
+        before = self._swept[0, -1, -1]
         self._choose()
+        self.gained = float((before - self._swept[0, -1, -1]) / self._noise()[0] / self._rows)
         return self._coefficients()
 
     def resampled(self, rare: float) -> Floats:

@@ -91,14 +91,12 @@ class Regression:
     def shift(self, world: Values, changed: Values) -> Floats:
         """How much the sum moves, from only the terms that the change touches: exactly 0 where none moves."""
         touched = sorted({i for name, at in self._touching.items() if name in changed for i in at.tolist()})
-        after = now(self._touching, world, changed)
-        total: Floats | None = None
+        after, total = now(self._touching, world, changed), np.zeros((1, 1, 1))
         for i in touched:
-            moved = (term_at(self.terms[i], after) - term_at(self.terms[i], world)) * self.coefficients[
-                i, :, None
-            ]
-            total = moved if total is None else total + moved
-        return np.zeros((1, 1, 1)) if total is None else total
+            moved = term_at(self.terms[i], after) - term_at(self.terms[i], world)
+            if moved.any():
+                total = total + moved * self.coefficients[i, :, None]
+        return total
 
     def text(self, scales: Mapping[str, Scale], per: float = 1.0, offset: float = 0.0) -> str:
         """The first member's sum, plus `offset`, divided by `per`."""

@@ -1,7 +1,7 @@
 """The features and levers of a study that names none. The goal plays no part in choosing them."""
 
 from collections.abc import Collection
-from itertools import permutations
+from itertools import product
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from counterflow.question.values import Kind
 
 WORKABLE = 26
 WORKABLE_TABLE = 100  # the columns of a ready-made table are someone's choice already
-_ROWS = 2500
+_ROWS = 2000
 _MOST_PARTS = 10
 
 
@@ -66,10 +66,19 @@ def ending_markers(table: SituationTable) -> list[str]:
 def spurious(table: SituationTable) -> set[tuple[str, str]]:
     """Edges that the data would show, though a change would not travel along them.
 
-    Each assignment is the organisation's own choice: one officer doing two steps does not make either a cause.
+    Each assignment is the organisation's own choice: it may follow the kind of case, but not who did what before.
     """
     owners = [name for name, column in table.columns.items() if column.feature.role is Role.OWNER]
-    return _survivals(table) | {pair for pair in permutations(owners, 2) if pair[1] != table.target}
+    course = [
+        name
+        for name, column in table.columns.items()
+        if column.feature.role not in (Role.SETTING, Role.CIRCUMSTANCE)
+    ]
+    return _survivals(table) | {
+        (name, owner)
+        for name, owner in product(course, owners)
+        if name != table[owner].feature.gate and owner != table.target
+    }
 
 
 def _survivals(table: SituationTable) -> set[tuple[str, str]]:
