@@ -129,10 +129,12 @@ class Study:
         rows = self._stages.rows(ids, self.settings.situation if situation is None else situation)
         return (Explanations.of(self.context, answers) for answers in self._stages.answers(rows))
 
-    def what_if(self, case: Case, changes: Mapping[str, object], situation: int | None = None) -> WhatIfs:
-        """The case replayed with `changes` forced, and everything else as it was."""
+    def what_if(
+        self, case: Case | Iterable[Case], changes: Mapping[str, object], situation: int | None = None
+    ) -> WhatIfs:
+        """The case, or each of several, replayed with `changes` forced, and everything else as it was."""
         picked = self.settings.situation if situation is None else situation
-        found = self._stages.what_if(str(case), changes, picked)
+        found = [it for each in _several(case) for it in self._stages.what_if(str(each), changes, picked)]
         return WhatIfs(self.context, [Counterfactual(self.context, it.situation, it.outcome) for it in found])
 
     def add_edge(self, cause: str, effect: str) -> Self:

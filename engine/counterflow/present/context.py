@@ -35,6 +35,17 @@ class Context:
     def log_name(self) -> str:
         return self.path.name if self.path else self.stages.log.name if self.stages.log else "the table"
 
+    def about(self) -> dict[str, object]:
+        """The keys that an answer's JSON has beside `results`."""
+        stages = self.stages
+        return {
+            "target": stages.target.name,
+            "unit": stages.target.scale.unit,
+            "goal": stages.settings.goal,
+            "correlational": stages.correlational,
+            "notes": list(stages.notes),
+        }
+
     def title(self, situation: Situation) -> str:
         return f"Case {situation.case}" + (f", situation {situation.number}" if self.repeats else "")
 

@@ -56,17 +56,6 @@ class _Results(Plottable, Generic[T]):
     def notes(self) -> list[str]:
         return list(self.context.stages.notes)
 
-    def about(self) -> Json:
-        """The keys that the JSON has beside `results`."""
-        narrator = self.context.narrator
-        return {
-            "target": narrator.target.name,
-            "unit": narrator.target.scale.unit,
-            "goal": self.context.stages.settings.goal,
-            "correlational": narrator.correlational,
-            "notes": self.notes,
-        }
-
 
 @dataclass(frozen=True, repr=False)
 class Explanations(_Results[Result]):
@@ -100,8 +89,7 @@ class Explanations(_Results[Result]):
         return blocks + self.summary.blocks() if self.whole_log else blocks
 
     def to_dict(self) -> Json:
-        summary = {"summary": self.summary.to_dict()} if self.whole_log else {}
-        return {"results": [result.to_dict() for result in self], **summary, **self.about()}
+        return {"results": [result.to_dict() for result in self], **self.summary.closing()}
 
     def to_frame(self) -> pd.DataFrame:
         """A row per explanation, and one with rank 0 for a situation without any."""
@@ -139,7 +127,7 @@ class WhatIfs(_Results[Counterfactual]):
         return [block for pair in pairs for block in pair]
 
     def to_dict(self) -> Json:
-        return {"results": [each.identity() | each.to_dict() for each in self], **self.about()}
+        return {"results": [each.identity() | each.to_dict() for each in self], **self.context.about()}
 
     def to_frame(self) -> pd.DataFrame:
         return counterfactuals_frame(self.context, [(each.subject, each) for each in self])

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TextIO
 
 import pandas as pd
 
@@ -16,7 +15,7 @@ from counterflow.present.blocks import printable
 
 TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
 PICTURES = (".svg", ".png", ".pdf")
-Write = Callable[[pd.DataFrame], None]
+Write = Callable[[pd.DataFrame], object]
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
@@ -46,15 +45,15 @@ def table_writer(path: Path) -> Iterator[Write]:
         yield write
 
 
-def write_csv(frame: pd.DataFrame, stream: TextIO, header: bool = True, separator: str = ",") -> None:
-    _defused(frame).to_csv(stream, sep=separator, index=False, header=header, lineterminator="\n")
+def as_csv(frame: pd.DataFrame, header: bool = True, separator: str = ",") -> str:
+    return _defused(frame).to_csv(sep=separator, index=False, header=header, lineterminator="\n")
 
 
 @contextmanager
 def _csv(path: Path) -> Iterator[Write]:
     separator = "\t" if path.suffix.lower() == ".tsv" else ","
     with path.open("w", encoding="utf-8", newline="") as stream:
-        yield lambda frame: write_csv(frame, stream, not stream.tell(), separator)
+        yield lambda frame: stream.write(as_csv(frame, not stream.tell(), separator))
 
 
 @contextmanager

@@ -123,6 +123,10 @@ class Overview(Plottable):
             "text": " ".join(self.sentences()),
         }
 
+    def closing(self) -> Json:
+        """What follows the results in `explain`'s JSON."""
+        return ({"summary": self.to_dict()} if self.whole_log else {}) | self.context.about()
+
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(map(asdict, self.levers()), columns=[each.name for each in fields(LeverSummary)])
 

@@ -65,9 +65,9 @@ class Recommendations(Plottable):
         return pd.DataFrame(rows, columns=["name", "score", "recommended", "values"])
 
     def plot(self) -> "Figure":
-        from counterflow.present.figures.bars import scores_figure
+        from counterflow.present.figures.bars import bars_figure
 
-        return scores_figure([(each.feature.name, each.score) for each in self])
+        return bars_figure([(each.feature.name, each.score, f"{each.score:.3f}") for each in self], "Score")
 
 
 def _scored(each: Recommendation) -> Json:

@@ -51,10 +51,13 @@ def _closest(narrator: Narrator, answer: Answer) -> str:
 
 
 def where_time_went(spent: Sequence[TimeSpent]) -> str:
+    """Delays far smaller than the largest go unsaid."""
+    least = (spent[0].seconds - spent[0].typical) / 10
     stretches = (
         f"{stretch.feature.label} was {format_duration(stretch.seconds)} "
         f"({stretch.share:.0%} of the time; typically {format_duration(stretch.typical)})"
         for stretch in spent[:_MOST_NAMED]
+        if stretch.seconds - stretch.typical >= least
     )
     return f"Where the time went: {listed(stretches)}."
 

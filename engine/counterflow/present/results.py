@@ -196,7 +196,7 @@ class Result(OfSituation, Plottable):
         if self.explanations:
             blocks.append(Items([each.text for each in self.explanations], numbered=True))
         blocks += map(Paragraph, self.afterword)
-        if command := self.command:
+        if self.context.path and (command := self.command):
             blocks += [
                 Paragraph(f"To explain {self.time_spent[0].feature.label}:", aside=True),
                 Code(command),

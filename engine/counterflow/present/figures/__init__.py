@@ -1,0 +1,1 @@
+"""Charts, drawn by matplotlib for reports and notebooks alike. Import these only to draw."""
