@@ -246,6 +246,13 @@ class Stages:
         return [self.source.resolve(name) for name in names]
 
     @property
+    def _named(self) -> list[str]:
+        settings = self.settings
+        return self._resolved(
+            [*settings.features, *settings.actionable, *settings.sensitive, *settings.limited]
+        )
+
+    @property
     def _target_name(self) -> str:
         return self.source.table(()).target
 
@@ -272,24 +279,21 @@ class Stages:
     @cached_property
     def _selection(self) -> selection.Selection:
         settings, target = self.settings, self._target_name
-        named = self._resolved(
-            [*settings.features, *settings.actionable, *settings.sensitive, *settings.limited]
-        )
         if self._stored:
-            return self._as_stored(self._stored, named)
-        named = [name for name in dict.fromkeys([*named, *self._assumptions.names]) if name != target]
+            return self._as_stored(self._stored)
+        named = [name for name in dict.fromkeys([*self._named, *self._assumptions.names]) if name != target]
         if settings.features or self._assumptions.cover(target):
             return selection.as_named(self.source, named, completed=not self._assumptions.cover(target))
         return selection.by_default(
             self.source, named, settings.seed, WORKABLE_TABLE if settings.table else WORKABLE
         )
 
-    def _as_stored(self, model: CausalModel, named: Sequence[str]) -> selection.Selection:
+    def _as_stored(self, model: CausalModel) -> selection.Selection:
         if self._target_name != model.target:
             raise InputError(
                 f"The model file explains '{model.target}', not '{self._target_name}'. Learn another."
             )
-        for name in named:
+        for name in self._named:
             if name not in model.scales:
                 raise InputError(f"The model file has no feature '{name}'. Learn a model that has it.")
         found = selection.as_named(
@@ -299,7 +303,9 @@ class Stages:
 
     @cached_property
     def _rules(self) -> Rules:
-        return self._assumptions.rules(self._selection.table, self._resolved(self.settings.actionable))
+        return self._assumptions.rules(
+            self._selection.table, self._named, self._resolved(self.settings.actionable)
+        )
 
     @cached_property
     def _ties(self) -> list[Tie]:

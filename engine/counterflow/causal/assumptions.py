@@ -40,7 +40,7 @@ class Assumptions:
         )
         return given or (self.graph is not None and target in self.graph.nodes)
 
-    def rules(self, table: SituationTable, preferred: Collection[str]) -> Rules:
+    def rules(self, table: SituationTable, named: Collection[str], preferred: Collection[str]) -> Rules:
         """Of two features that repeat each other, a `preferred` one is taken for the cause."""
         for cause, effect in sorted(self.knowledge.required):
             if cause == table.target and effect not in self.equations and self.graph is None:
@@ -56,7 +56,7 @@ class Assumptions:
             for copy, original in copies(table, order, preferred).items()
             if copy not in stated | self.equations.keys() and self.knowledge.allows(original, copy)
         }
-        forbidden = self.knowledge.forbidden | (spurious(table) - self.knowledge.required)
+        forbidden = self.knowledge.forbidden | (spurious(table, named) - self.knowledge.required)
         return Rules(
             table,
             order,

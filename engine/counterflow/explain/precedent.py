@@ -50,6 +50,8 @@ class Precedents:
                 alike = column.observed & (self.table.endings == ending)
                 enough = max(min(_ENOUGH, alike.sum() // 10 + 1), 0.02 * alike.sum() * counted)
                 result[:, situations.endings == ending] = had[:, alike].sum(1, keepdims=True) >= enough
+        if counted and lever.feature.ending:
+            result &= (grid > 0) & (situations[lever.name].values > 0)
         if role is Role.OWNER:
             times = np.where(had, self.table.times, np.nan)
             first, last = np.fmin.reduce(times, 1, keepdims=True), np.fmax.reduce(times, 1, keepdims=True)

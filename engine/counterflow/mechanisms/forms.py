@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from counterflow.features.table import Role
 from counterflow.mechanisms.contract import Mechanism
 from counterflow.mechanisms.design import Design, parents
 from counterflow.mechanisms.discrete import Choice, Repeats, Threshold
@@ -14,7 +15,7 @@ from counterflow.mechanisms.numbers import RANKS, Domain, Link, Number
 from counterflow.mechanisms.responses import Continuous, Hurdles, log_density, logistic
 from counterflow.mechanisms.streams import generator
 from counterflow.mechanisms.terms import Regression, Term
-from counterflow.question.values import Floats, Ints
+from counterflow.question.values import Bools, Floats, Ints
 
 _MOST_REPEATS = 12
 
@@ -86,7 +87,9 @@ class Forms:
     def threshold(self) -> Draft:
         levels, level = np.unique(self.values, return_inverse=True)
         passed = level > np.arange(len(levels) - 1)[:, None]
-        found = pilot(self.design, Hurdles(passed, np.ones_like(passed)), self.rounds, self.start)
+        found = pilot(
+            self._deciding(passed[0]), Hurdles(passed, np.ones_like(passed)), self.rounds, self.start
+        )
         offsets = np.minimum.accumulate(found.fit.offsets)
         edges = np.concatenate([[np.inf], offsets, [-np.inf]])
         chance = logistic(found.fit.fitted + edges[level]) - logistic(found.fit.fitted + edges[level + 1])
@@ -104,7 +107,7 @@ class Forms:
         more, rows = passed[0], self.design.mask.copy()
         rows[rows] = more
         once, again = Hurdles(passed[:1], tried[:1]), Hurdles(passed[1:, more], tried[1:, more])
-        first = pilot(self.design, once, self.rounds)
+        first = pilot(self._deciding(more), once, self.rounds)
         further = pilot(Design(self.design.sample, rows, self.design.candidates, ()), again, self.rounds)
         likelihood = once.log_likelihood(first.fit)
         likelihood[more] += again.log_likelihood(further.fit)
@@ -130,6 +133,24 @@ class Forms:
             return Choice(tuple(replace(s, intercepts=s.intercepts + o) for s, o in scores), levels, rare)
 
         return self._draft(pilots, np.log((rates * sides).sum(0) / rates.sum(0)), build)
+
+    def _deciding(self, happened: Bools) -> Design:
+        """For a step that decides the ending: without the steps that only cases of one ending ever reach.
+
+        They show that a case got far, and would seem to bring its ending about.
+        """
+        table = self.design.sample.table
+        if not (table[self.name].feature.ending and table[self.name].feature.role is Role.OCCURRENCE):
+            return self.design
+
+        def survivor(name: str) -> bool:
+            step = table.columns.get(table[name].feature.gate or name)
+            if step is None or step.feature.role is not Role.OCCURRENCE or step.feature.ending:
+                return False
+            reached = happened[step.values[self.design.mask] > 0]
+            return not 0.01 * len(reached) < reached.sum() < 0.99 * len(reached)
+
+        return self.design.narrowed([name for name in self.design.candidates if not survivor(name)])
 
     def _number(self, link: Link) -> Draft:
         found = pilot(self.design, Continuous(link.apply(self.values), link), self.rounds, self.start)

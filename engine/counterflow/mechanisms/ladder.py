@@ -39,6 +39,9 @@ def draft(
     if feature.total and scale.kind is Kind.COUNT and wrap:
         scale = Scale(Kind.NUMBER)
     required = [parent for parent in required if parent not in structural]
+    # How often a step is done bears on its amounts, and parts that overlap bear on the rest; else these say no more.
+    if not (np.nanmin(values, initial=0) < 0 if name == sample.table.target else scale.numeric):
+        candidates = [other for other in candidates if other not in structural]
     while True:
         forms = Forms(Design(sample, rows, candidates, required), values[rows], name, 2 if rough else 6)
         found = _climb(forms, scale, _TARGET_LEVELS if name == sample.table.target else _LEVELS)

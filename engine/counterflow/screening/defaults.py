@@ -1,7 +1,7 @@
 """The features and levers of a study that names none. The goal plays no part in choosing them."""
 
 from collections.abc import Collection
-from itertools import product
+from itertools import permutations
 
 import numpy as np
 
@@ -63,46 +63,21 @@ def ending_markers(table: SituationTable) -> list[str]:
     return [name for _, name in sorted(patterns.values())[:4]]
 
 
-def spurious(table: SituationTable) -> set[tuple[str, str]]:
+def spurious(table: SituationTable, named: Collection[str]) -> set[tuple[str, str]]:
     """Edges that the data would show, though a change would not travel along them.
 
-    Each assignment is the organisation's own choice: it may follow the kind of case, but not who did what before.
+    An assignment is the organisation's own choice: it may follow the kind of case, but not who did what before.
+    Stretches of one case are long together because the times were busy, unless the user takes one for a cause.
     """
-    owners = [name for name, column in table.columns.items() if column.feature.role is Role.OWNER]
-    course = [
-        name
-        for name, column in table.columns.items()
-        if column.feature.role not in (Role.SETTING, Role.CIRCUMSTANCE)
-    ]
-    return _survivals(table) | {
-        (name, owner)
-        for name, owner in product(course, owners)
-        if name != table[owner].feature.gate and owner != table.target
-    }
-
-
-def _survivals(table: SituationTable) -> set[tuple[str, str]]:
-    """Pairs of a feature and a count that decides the ending, where the first only shows that a case got far.
-
-    A step that only cases of one ending ever reach seems to bring that ending about.
-    """
-    counts = {
-        name: column.values[table.finished] > 0
-        for name, column in table.columns.items()
-        if column.feature.role is Role.OCCURRENCE and name != table.target
-    }
-    endings = [name for name in counts if table[name].feature.ending]
-    shown = {
-        (step, ending)
-        for step, done in counts.items()
-        for ending in endings
-        if step not in endings and done.any() and not 0.01 < counts[ending][done].mean() < 0.99
-    }
+    features = [column.feature for name, column in table.columns.items() if name != table.target]
     return {
-        (name, ending)
-        for name, column in table.columns.items()
-        for ending in endings
-        if (column.feature.gate or name, ending) in shown
+        (cause.name, effect.name)
+        for cause, effect in permutations(features, 2)
+        if cause.name not in (effect.gate, *named)
+        and (
+            (effect.role is Role.OWNER and cause.role not in (Role.SETTING, Role.CIRCUMSTANCE))
+            or (cause.part and effect.part)
+        )
     }
 
 
@@ -126,11 +101,13 @@ def trimmed(table: SituationTable, kept: Collection[str], seed: int, workable: i
     layers = [[name for name in tier if name not in minor] for tier in tiers(sample.table)]
     rank = {name: i for i, tier in enumerate(layers) for name in tier}
     chosen, near = dict.fromkeys([table.target, *kept]), dict[str, None]()
+    barred = spurious(sample.table.select(rank), kept)
     room, done = workable + len(kept) // 2, 0
     while done < len(chosen) and (done <= len(kept) or len(chosen) <= room):
         progress.report("Choosing features", len(chosen), room + 1)
         name = list(chosen)[done]
-        found = draft(sample, name, [n for n in rank if rank[n] <= rank[name] and n != name], rough=True)
+        earlier = [n for n in rank if rank[n] <= rank[name] and n != name and (n, name) not in barred]
+        found = draft(sample, name, earlier, rough=True)
         strongest = found.contenders()
         drivers = [*(n for n in large if n in found.parents), *(n for n in strongest if n in found.parents)]
         gated = [n for n in found.parents if n == table[name].feature.gate]
