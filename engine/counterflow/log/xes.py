@@ -1,4 +1,4 @@
-"""XES, streamed: only the traces of the last few kilobytes are ever held as a tree."""
+"""XES, streamed: only the traces of the last block read are ever held as a tree."""
 
 from collections.abc import Iterator
 from itertools import chain
@@ -28,7 +28,7 @@ from counterflow.log.stream import Stream
 from counterflow.log.traces import Traces
 
 MAX_TRACE_BYTES = 64 << 20
-_BLOCK_BYTES = 32 << 10  # small enough for its tree to stay in the processor's cache
+_BLOCK_BYTES = 64 << 10  # small enough for its tree to stay in the processor's cache
 _BATCH_VALUES = 200_000
 
 Element = Any
