@@ -1,6 +1,6 @@
 """Directions that time leaves open: a search over orders, scored with the forms that are then fitted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from counterflow.question.values import Floats
 ORDERS = 8
 _ROWS = 3000
 _EDGE = 8.0
+_SMALL = 12
 
 Order = list[str]
 
@@ -72,12 +73,34 @@ class _Search:
             self._survey(tier)
 
     def best(self) -> Order:
+        """Each group of neighbours is climbed from several orders, as a chain cannot be turned link by link."""
+        order, random = self._start, generator(self._sample.seed, "restarts")
+        for group in self._groups():
+            shuffles = 4 if len(group) <= _SMALL else 0
+            starts = [group, group[::-1], *(random.permutation(group).tolist() for _ in range(shuffles))]
+            for start in dict.fromkeys(map(tuple, starts)):
+                fill = iter(start)
+                climbed = [next(fill) if name in group else name for name in order]
+                if self._rules.keeps(climbed):
+                    climbed = self._climbed(climbed, group)
+                    order = climbed if self._gain(order, climbed).sum() > 0.5 else order
+        return order
+
+    def _groups(self) -> Iterator[list[str]]:
+        left = [name for name in self._start if self._neighbours[name]]
+        while left:
+            group = left[:1]
+            for name in group:
+                group += [other for other in left if other in self._neighbours[name] and other not in group]
+            yield [name for name in left if name in group]
+            left = [name for name in left if name not in group]
+
+    def _climbed(self, order: Order, group: list[str]) -> Order:
         """Move one feature at a time to its best place among its neighbours, until no move gains."""
-        order, movable = self._start, [name for name in self._start if self._neighbours[name]]
         for _ in range(6):
             before = order
-            for done, name in enumerate(movable):
-                progress.report("Ordering simultaneous features", done, len(movable))
+            for done, name in enumerate(group):
+                progress.report("Ordering simultaneous features", done, len(group))
                 rest = [other for other in order if other != name]
                 places = sorted(
                     {rest.index(other) + side for other in self._neighbours[name] for side in (0, 1)}
@@ -87,7 +110,8 @@ class _Search:
                 if max(gains) > 0.5:
                     order = moves[int(np.argmax(gains))]
             for cause, effect in self._edges(order):
-                if (move := self._reversed(order, cause, effect)) and self._gain(order, move).sum() > 0.5:
+                move = self._reversed(order, cause, effect) if effect in group else None
+                if move and self._gain(order, move).sum() > 0.5:
                     order = move
             if order == before:
                 break

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,7 +76,7 @@ class Design:
         """The ladder: lines and levels, then curves, then interactions and thresholds that were searched for."""
         evidence = math.log(self.rows + 1)
         searched = sum(f.shape == "step" and f not in self.sample.shapes(f.feature).factors for f in term)
-        curved = sum(f.shape != "line" and not f.indicator for f in term)
+        curved = sum(f.shape not in ("line", "share") and not f.indicator for f in term)
         return PLAIN + evidence * (curved / 2 + searched + len(term) - 1) + 3 * searched
 
     def parent_price(self, name: str) -> float:
@@ -119,6 +119,8 @@ class Design:
         factors = list(dict.fromkeys([*(factor for term in terms[:8] for factor in term), *lines]))[:9]
         products: list[Term] = list(combinations(factors, 2))
         products += [(*term, line) for term in terms[:8] if len(term) == 2 for line in lines[:3]]
+        amounts = [powers for name in numeric if (powers := self.sample.shapes(name).powers)][:3]
+        products += [pair for first, second in combinations(amounts, 2) for pair in product(first, second)]
         return [(factor,) for factor in finer] + [
             tuple(sorted(term)) for term in products if term[0].feature != term[-1].feature
         ]

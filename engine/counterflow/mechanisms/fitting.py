@@ -19,7 +19,7 @@ RARE = 0.07
 _UNSEEN = 3.0
 _TANGLED = 4
 _SEARCHED = 3000
-_LITTLE = 0.02
+_LITTLE = 0.01
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from counterflow.mechanisms.design import Design, parents
 from counterflow.mechanisms.discrete import Choice, Repeats, Threshold
 from counterflow.mechanisms.fitting import Pilot, pilot
 from counterflow.mechanisms.numbers import RANKS, Domain, Link, Number
-from counterflow.mechanisms.responses import Continuous, Hurdles, log_density, logistic
+from counterflow.mechanisms.responses import Continuous, Hurdles, log_density, log_frequency, logistic
 from counterflow.mechanisms.streams import generator
 from counterflow.mechanisms.terms import Regression, Term
 from counterflow.question.values import Bools, Floats, Ints
@@ -163,6 +163,9 @@ class Forms:
 
         linked = link.apply(self._spread)
         likelihood = log_density((linked - fit.fitted) / spread) - np.log(spread) - link.power * linked
+        step = self._domain.step
+        if step and not (link.log or fit.slope) and np.ptp(residuals := self.values - fit.fitted) < 30 * step:
+            likelihood = max(likelihood, log_frequency(residuals / step) - np.log(step), key=np.sum)
         return self._draft([found], likelihood, build, link.power + 2 * bool(fit.slope))
 
     def _draft(

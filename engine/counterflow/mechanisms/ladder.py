@@ -43,7 +43,12 @@ def draft(
     if not (np.nanmin(values, initial=0) < 0 if name == sample.table.target else scale.numeric):
         candidates = [other for other in candidates if other not in structural]
     while True:
-        forms = Forms(Design(sample, rows, candidates, required), values[rows], name, 2 if rough else 6)
+        forms = Forms(
+            Design(sample, rows, candidates, required),
+            values[rows],
+            name,
+            2 if rough else 12 if name == sample.table.target else 6,
+        )
         found = _climb(forms, scale, _TARGET_LEVELS if name == sample.table.target else _LEVELS)
         # Where a parent is unrecorded, its own causes would stand in for it and pass for direct ones.
         recorded = rows & np.all([sample.table[p].cells != Cell.UNRECORDED for p in found.parents], axis=0)

@@ -129,11 +129,24 @@ class Hurdles:
 
 
 def log_density(residuals: Floats) -> Floats:
-    """Each residual's log density, from the spacing of its neighbours, so that no shape of noise is assumed."""
-    count, order = len(residuals), np.argsort(residuals)
-    rank = np.arange(count)
-    reach = np.clip(np.minimum(rank, count - 1 - rank), 2, max(2, int(np.sqrt(count))))
-    low, high = np.maximum(rank - reach, 0), np.minimum(rank + reach, count - 1)
-    ordered, result = residuals[order], np.empty(count)
-    result[order] = np.log(np.maximum(high - low, 1) / count / (ordered[high] - ordered[low] + 1e-300))
-    return result
+    """Each residual's log density, assuming no shape: a heavy-tailed curve, corrected by a histogram of ranks."""
+    mean = residuals.mean()
+    scale = np.abs(residuals - mean).mean() + 1e-300
+    centre = np.clip(residuals, mean - scale, mean + scale).mean()
+    scaled = (residuals - centre) / scale
+    root = np.sqrt(2 + np.square(scaled))  # Student's t with two degrees of freedom
+    bins = int(3 * len(residuals) ** (1 / 3))
+    place = (0.5 + scaled / (2 * root)) * bins
+    left = np.minimum(place.astype(np.int64), bins - 1)
+    share = place - left
+    counts = np.bincount(left, 1 - share, bins + 1) + np.bincount(left + 1, share, bins + 1)
+    counts[[0, -1]] *= 2
+    heights = (counts[left] * (1 - share) + counts[left + 1] * share) * bins / len(residuals)
+    return np.asarray(np.log(heights / (scale * root * root * root)))
+
+
+def log_frequency(residuals: Floats) -> Floats:
+    """The same for noise of a few whole steps, whose sharp edges a density would blur."""
+    phase = np.angle(np.exp(2j * np.pi * residuals).sum()) / (2 * np.pi)
+    _, steps, counts = np.unique(np.rint(residuals - phase), return_inverse=True, return_counts=True)
+    return np.asarray(np.log((counts[steps] - 0.5) / len(residuals)))

@@ -31,6 +31,16 @@ class Shapes:
         return np.unique(np.nan_to_num(self.column.values, nan=-np.inf), return_inverse=True)
 
     @cached_property
+    def powers(self) -> list[Factor]:
+        """Of a positive amount. Their products are ratios and scaling laws, which hold beyond the cases seen."""
+        typical = [factor for factor in self.factors if factor.shape == "log"]
+        return [
+            f._replace(shape=shape)
+            for f in typical
+            for shape in ("inverse", "root", "share", "sesqui", "squared")
+        ]
+
+    @cached_property
     def hinges(self) -> list[Factor]:
         """Finer knots, worth trying once the feature is known to matter."""
         if len(self.ranks[0]) < 5:

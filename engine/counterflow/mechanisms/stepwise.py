@@ -54,11 +54,11 @@ class Stepwise:
         while self._drop_a_parent():
             self._settle()
 
-    def _noise(self) -> Floats:
+    def _noise(self, least: float = 1e-8) -> Floats:
         if self._dispersion is not None:
             return self._dispersion / np.square(self._norms[:, -1])
         free = np.maximum(self._rows - 1 - self._active.sum(1), 1)
-        return np.asarray(np.maximum(self._swept[:, -1, -1], 1e-8) / free)
+        return np.asarray(np.maximum(self._swept[:, -1, -1], least) / free)
 
     def _settle(self) -> None:
         for _ in range(4 * len(self._prices.terms)):
@@ -78,7 +78,8 @@ class Stepwise:
 
     def _drop_a_parent(self) -> bool:
         """Ban each member's weakest parent, if its terms together do not pay for it."""
-        prices, noise = self._prices, self._noise()
+        # Where the fit is all but exact, anything related to a parent would mend some of the form's last flaws.
+        prices, noise = self._prices, self._noise(least=2e-4)
         worth = np.full((len(prices.parents), len(self._members)), np.inf)
         for parent in np.flatnonzero((prices.reads & self._active.any(0)).any(1)):
             terms = np.flatnonzero(prices.reads[parent] & self._active.any(0))
