@@ -80,7 +80,7 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     helpful = attempts[attempts.merit > trial.nothing.merit[attempts.situation]]
     closest = dict(zip(helpful.situation.tolist(), outcomes(trial, helpful), strict=True))
     reached = set(listed.situation[listed.chance >= question.confidence].tolist())
-    causes = attributions(question, table) if question.causes else [None] * len(table)
+    causes = attributions(trial) if question.causes else [None] * len(table)
     sensitivities = [_sensitivities(trial, lever) for lever in question.sensitive]
 
     def obstacle(i: int) -> Obstacle:

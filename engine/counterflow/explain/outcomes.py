@@ -7,7 +7,7 @@ from counterflow.explain.trial import Plans, Trial, middle, ranked
 from counterflow.features.table import Cell, SituationTable
 from counterflow.question.values import Bools, Floats, Ints, Kind
 
-_NOTICEABLE = 0.005
+_NOTICEABLE = 0.03
 
 
 def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
@@ -31,7 +31,7 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
             continue
         column = table[name]
         before = np.where(column.observed, column.values, np.nan)[situations]
-        moved = _moved(table, name, situations, after[name], question.predictor.exact)
+        moved = _moved(trial, name, situations, after[name])
         chosen = forced.get(name, np.zeros(len(plans), dtype=bool))
         for leader in question.followers.get(name, ()):
             chosen = chosen | (forced.get(leader, False) & (after[name] != before) & ~np.isnan(before))
@@ -84,10 +84,13 @@ def _interval(table: SituationTable, draws: Floats, predicted: Floats) -> tuple[
     return low, high
 
 
-def _moved(table: SituationTable, name: str, situations: Ints, after: Floats, exact: bool) -> Bools:
-    """Only what was known can be said to move."""
-    column = table[name]
+def _moved(trial: Trial, name: str, situations: Ints, after: Floats) -> Bools:
+    """Only what was known can be said to move, and a learned number only if it is by enough to notice."""
+    column, spreads = trial.table[name], trial.question.precedents.spreads
     before, cells = column.values[situations], column.cells[situations]
-    slight = _NOTICEABLE if column.feature.scale.numeric and not exact else 1e-12
-    differs = (np.isnan(before) != np.isnan(after)) | (np.abs(after - before) > slight * np.abs(before))
+    slight = 1e-12 * np.abs(before)
+    if column.feature.scale.numeric and not trial.question.predictor.exact:
+        slight = slight + _NOTICEABLE * spreads[name]
+        slight = np.maximum(slight, _NOTICEABLE / 5 * spreads[trial.table.target] * column.feature.part)
+    differs = (np.isnan(before) != np.isnan(after)) | (np.abs(after - before) > np.nan_to_num(slight))
     return np.asarray(differs & ((cells == Cell.OBSERVED) | (cells == Cell.SKIPPED)))

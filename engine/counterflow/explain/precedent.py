@@ -38,8 +38,8 @@ class Precedents:
     def open_to(self, lever: Lever, situations: SituationTable, predictor: Predictor) -> Bools:
         """Which values of the lever's grid cases like each situation have had, as (values, situations).
 
-        So a step that every case with this ending takes is not skipped, nor one done out of its branch, and work
-        goes to nobody who had left or not yet come.
+        So a step that every case with this ending takes is not skipped, nor one done out of its branch or many
+        more times, and work goes to nobody who had left or not yet come.
         """
         result = np.ones((len(lever.grid), len(situations)), dtype=bool)
         column, role, grid = self.table[lever.name], lever.feature.role, lever.grid[:, None]
@@ -50,6 +50,8 @@ class Precedents:
                 alike = column.observed & (self.table.endings == ending)
                 enough = max(min(_ENOUGH, alike.sum() // 10 + 1), 0.02 * alike.sum() * counted)
                 result[:, situations.endings == ending] = had[:, alike].sum(1, keepdims=True) >= enough
+        if counted:
+            result &= ~(grid > situations[lever.name].values + 1)
         if counted and lever.feature.ending:
             result &= (grid > 0) & (situations[lever.name].values > 0)
         if role is Role.OWNER:
@@ -58,10 +60,31 @@ class Precedents:
             result &= ~((situations.times < first - _ON_STAFF) | (situations.times > last + _ON_STAFF))
         # An outcome that is no number shows too little of a curve's shape to carry it beyond the cases.
         if counted or (numeric and not self.table[self.table.target].feature.scale.numeric):
-            drawn = predictor.abduct(unknown(situations, [lever.name])).replay({}, [lever.name])[lever.name]
+            drawn = predictor.abduct(_unknown(situations, [lever.name])).replay({}, [lever.name])[lever.name]
             low, high = np.quantile(drawn, [0.01, 0.99], axis=(0, 1, 2), method="inverted_cdf")
             result &= ~((grid < low) | (grid > high))
         return result
+
+    @cached_property
+    def typical(self) -> dict[str, float]:
+        """Each feature's median or commonest value, where its activity happens as often as is typical."""
+        found: dict[str, float] = {}
+        for name, column in self.table.columns.items():
+            gate, rows = column.feature.gate, column.observed
+            if gate in found and name != self.table.target:
+                rows = rows & (self.table[gate].values == found[gate])
+            values = np.sort(column.values[rows])
+            if column.feature.scale.kind is Kind.CATEGORY and len(values):
+                values = np.array([np.bincount(values.astype(np.int64)).argmax()])
+            found[name] = float(values[len(values) // 2]) if len(values) else np.nan
+        return found
+
+    @cached_property
+    def spreads(self) -> dict[str, float]:
+        """Each feature's mean deviation from its median."""
+        return {
+            n: float(np.abs(v - v[len(v) // 2]).mean()) if len(v) else 0.0 for n, v in self._sorted.items()
+        }
 
     def _near(self, name: str, values: Floats) -> Bools:
         column = self.table[name]
@@ -96,7 +119,7 @@ class Precedents:
         }
 
 
-def unknown(table: SituationTable, names: Iterable[str]) -> SituationTable:
+def _unknown(table: SituationTable, names: Iterable[str]) -> SituationTable:
     """The table as if those features had not been recorded, so that a model draws what is usual for them."""
     blank = np.full(len(table), np.nan), np.full(len(table), Cell.UNRECORDED, dtype=np.int8)
     hidden = {name: replace(table[name], values=blank[0], cells=blank[1]) for name in names}

@@ -33,6 +33,11 @@ class Question:
     k: int = 8
     seed: int = 0
 
+    @property
+    def gain(self) -> float:
+        """The chance that a further change must add. Levers that nobody asked for must add more."""
+        return 0.05 if self.assumed else 0.02
+
     @cached_property
     def trust(self) -> dict[str, float]:
         return {name: self.predictor.trust(name) for name in self.precedents.table.columns}

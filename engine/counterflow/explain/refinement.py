@@ -31,13 +31,23 @@ def refined(trial: Trial, plans: Plans) -> Plans:
     """Each plan without the changes that it does not need, and with the others as small as they can be."""
     if not len(plans):
         return plans
-    confidence = trial.question.confidence
-    needed = np.where(plans.chance >= confidence, confidence, plans.chance - _SLACK)
-    plans = plans[np.arange(len(plans))]
+    confidence, each = trial.question.confidence, np.arange(len(plans))
+    plans = plans[each]
+
+    def needed(slack: float) -> Floats:
+        return np.where(
+            plans.chance >= confidence, confidence, np.maximum(plans.chance - slack, plans.chance / 2)
+        )
+
     order = _weakest_first(trial, plans)
-    for rank in range(int(plans.used.sum(0).max())):
-        at = np.flatnonzero(plans.used[order[rank], np.arange(len(plans))])
-        _tighten(trial, plans, at, order[rank, at], needed[at])
+    for index in order:
+        if len(at := np.flatnonzero(plans.used[index, each] & (plans.used.sum(0) > 1))):
+            without = _varied(plans, at, index[at], np.full((1, len(at)), np.nan))
+            _adopt(trial, plans, at, without, needed(trial.question.gain)[at])
+    least = needed(_SLACK)
+    for index in order:
+        at = np.flatnonzero(plans.used[index, each])
+        _tighten(trial, plans, at, index[at], least[at])
     _add_margin(trial, plans, np.flatnonzero((plans.chance >= confidence) & (plans.chance < 0.985)))
     return plans
 
@@ -61,14 +71,8 @@ def _weakest_first(trial: Trial, plans: Plans) -> Ints:
 
 
 def _tighten(trial: Trial, plans: Plans, at: Ints, index: Ints, needed: Floats) -> None:
-    """Drop one lever of each plan if it can go, else move it back as far as the chance holds. In place."""
+    """Move one lever of each plan back as far as the chance holds. In place."""
     near = trial.current[index, plans.situation[at]]
-    probes = np.full((1, len(at)), np.nan)
-    open_ = plans.used[:, at].sum(0) > 1
-    if open_.any():
-        _adopt(
-            trial, plans, at[open_], _varied(plans, at[open_], index[open_], probes[:, open_]), needed[open_]
-        )
     while True:
         far = plans.values[index, at]
         probes = _snapped(trial, index, near + (far - near) * _PROBES, plans.situation[at])

@@ -11,6 +11,7 @@ from counterflow.question.values import Bools, Floats, Ints
 
 _WORTHWHILE = 0.03  # the least chance that a plan must add
 _SHORTLIST, _JOINT = 6, 4  # values tried for an added lever, and at random for all of a plan
+_MOST_ASSUMED = 4  # changes at once, unless the user names the levers or sets the number
 _FINALISTS = 4
 _ALTERNATIVES = 3
 _WIDE = 3  # up to this many changes, several plans are extended
@@ -44,13 +45,14 @@ def _grown(trial: Trial) -> tuple[Plans, Plans, Bools]:
     singles, near, shortlist = _singles(trial)
     strongest, nearest = [singles], [near]
     cut_off, reached = np.zeros(count, dtype=bool), np.zeros(count, dtype=np.int64)
-    for size in range(2, len(trial.levers) + 1):
+    most = question.most_changes or (_MOST_ASSUMED if question.assumed else np.inf)
+    for size in range(2, len(levers) + 1):
         # After a first success with few levers, one more is tried for the sake of alternatives.
         level, extending = strongest[-1], reached == 0
         reached += np.bincount(level.situation[level.chance >= question.confidence], minlength=count)
         extending &= (reached == 0) | ((reached < min(question.k, _ALTERNATIVES)) & (size <= _WIDE))
         bases, added = _extensions(level[extending[level.situation]], singles, size, len(levers))
-        fits = trial.size(bases.used | (levers == added)) <= (question.most_changes or np.inf)
+        fits = trial.size(bases.used | (levers == added)) <= most
         cut_off[bases.situation[~fits & (bases.progress > 0)]] = True
         if not fits.any():
             break
@@ -140,8 +142,10 @@ def _extended(trial: Trial, bases: Plans, added: Ints, shortlist: Floats, size: 
             )
         values = np.concatenate([values, joint], axis=1)
     best, nearest, _ = _explored(trial, bases.situation, values, (~np.isnan(values)).sum(0) == size, added)
-    nearer = (bases.chance < _WORTHWHILE) & (best.progress > bases.progress + 0.02 * np.abs(bases.progress))
-    gains = nearer | (best.chance >= bases.chance + 0.02)
+    nearer = (bases.chance < _WORTHWHILE) & (
+        best.progress > bases.progress + trial.question.gain * np.abs(bases.progress)
+    )
+    gains = nearer | (best.chance >= bases.chance + trial.question.gain)
     return best[gains | (best.chance >= trial.question.confidence)], nearest
 
 
@@ -180,7 +184,9 @@ def _selected(trial: Trial, plans: Plans) -> Plans:
         for wide, narrow in ((slice(lag, None), slice(-lag)), (slice(-lag), slice(lag, None))):
             within = rivals & ~(used[:, narrow] & ~used[:, wide]).any(0)
             worse = np.where(
-                doubt[wide] > 0, doubt[wide] > doubt[narrow] - 0.02, distance[wide] > 1.1 * distance[narrow]
+                doubt[wide] > 0,
+                doubt[wide] > doubt[narrow] - trial.question.gain,
+                distance[wide] > 1.1 * distance[narrow],
             )
             beaten[wide] |= within & worse
     plans = plans[~beaten]

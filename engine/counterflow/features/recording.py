@@ -8,9 +8,10 @@ import pandas as pd
 from counterflow.features.coding import encode
 from counterflow.features.events import ACTIVITY, ORGANISATION
 from counterflow.features.process import Process
-from counterflow.features.structure.hindsight import tells_ending
+from counterflow.features.structure.hindsight import tells_ending, tells_more
 from counterflow.features.table import Role
 from counterflow.log.event_log import RESOURCE
+from counterflow.question.values import Kind
 
 BOOKKEEPING = (ACTIVITY, "lifecycle:transition", "concept:instance")
 
@@ -72,4 +73,13 @@ class Recording:
         rows = process.rows(step)
         case = process.log.case[rows]
         single = (np.diff(case, prepend=-1) > 0) & (np.diff(case, append=len(process.first)) > 0)
-        return tells_ending(*encode(process.attribute(name, rows[single])), endings.codes[case[single]])
+        codes = endings.codes[case[single]]
+        values, scale = encode(process.attribute(name, rows[single]))
+        if tells_ending(values, scale, codes):
+            return True
+        # Where one verdict is written back to an event, another beside it that bears on the ending is too.
+        others = (other for other, places in self.places.items() if other != name and step in places)
+        return scale.kind is Kind.FLAG and any(
+            its.kind is Kind.FLAG and tells_ending(beside, its, codes) and tells_more(values, beside, codes)
+            for beside, its in (encode(process.attribute(other, rows[single])) for other in others)
+        )

@@ -18,6 +18,7 @@ RARE = 0.07
 """A term or form that fewer members choose is dropped: it would cost every replay, and widen nothing."""
 _UNSEEN = 3.0
 _TANGLED = 4
+_UNEVEN = 0.25
 _SEARCHED = 3000
 _LITTLE = 0.01
 
@@ -46,6 +47,25 @@ class Pilot:
     def misfit(self) -> float:
         """Where many curves were needed, about as many just fell short of their price. In spreads of the noise."""
         return math.sqrt(_UNSEEN * sum(self._curves) / self.search.design.rows)
+
+    @property
+    def unevenness(self) -> float:
+        """From 0 to 1: how plainly the size of the noise depends on the terms, as it does not if it is kept whole."""
+        screen, terms = self.search, len(self.search.terms)
+        sizes = (np.abs(screen.fit.residuals) * np.sqrt(screen.fit.weights)).argsort().argsort()
+        if not terms or screen.fit.residuals.std() < 1e-6 * screen.fit.fitted.std():
+            return 0.0
+        sizes, columns = (sizes - sizes.mean()) / sizes.std(), screen.design.columns(screen.terms)
+        pulls = columns @ sizes
+        shown = (
+            pulls
+            @ np.linalg.pinv(columns @ columns.T, hermitian=True)
+            @ pulls
+            / screen.inflation(screen.terms).mean()
+        )
+        return min(
+            1.0, math.sqrt(max(shown - terms - 4 * math.sqrt(2 * terms) - 6, 0) / len(sizes)) / _UNEVEN
+        )
 
     @cached_property
     def contenders(self) -> list[Term]:

@@ -102,7 +102,7 @@ class Number:
     link: Link
     slope: float
     mixed: float
-    misfit: float  # the error that terms too weak to find leave in a curved mean, in spreads of the noise
+    misfit: float  # the doubt from curves not found and from uneven noise, in spreads of the noise
     quantiles: Floats  # of the noise
     domain: Domain
 

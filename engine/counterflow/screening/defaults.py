@@ -128,4 +128,15 @@ def default_levers(table: SituationTable, copies: Collection[str]) -> list[str]:
         and not (feature.part or feature.symptom)
         and not (feature.ending and feature.role is Role.OCCURRENCE and np.mean(column.values > 1) < 0.02)
         and name not in (table.target, *copies)
+        and not _of_an_earlier_round(table, feature.gate or name)
     ]
+
+
+def _of_an_earlier_round(table: SituationTable, count: str) -> bool:
+    """Whether the step only ever follows an earlier situation of the case: without it, this one would not be."""
+    if count not in table.columns or table[count].feature.role is not Role.OCCURRENCE:
+        return False
+    done, first = table[count].values > 0, table.situations == 1
+    return (
+        bool(done[~first].any() and done[first].mean() < 0.05 * done[~first].mean()) if first.any() else False
+    )

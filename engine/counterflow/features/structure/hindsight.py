@@ -29,6 +29,16 @@ def tells_ending(values: Floats, scale: Scale, endings: Ints) -> bool:
     )
 
 
+def tells_more(flags: Floats, beside: Floats, endings: Ints) -> bool:
+    """Whether a yes/no value bears plainly on the ending even where the one `beside` it is the same."""
+    known = (endings >= 0) & ~np.isnan(flags + beside)
+    counts = np.zeros((2, 2, endings.max(initial=0) + 1))
+    np.add.at(counts, (beside[known].astype(int), flags[known].astype(int), endings[known]), 1)
+    expected = counts.sum(1, keepdims=True) * counts.sum(2, keepdims=True)
+    expected /= np.maximum(counts.sum((1, 2), keepdims=True), 1)
+    return bool((np.square(counts - expected) / np.maximum(expected, 1)).sum() > _FEWEST + 0.02 * known.sum())
+
+
 def _foretells(kinds: Ints, ends: Bools) -> bool:
     hits, sizes = np.bincount(kinds, ends), np.bincount(kinds)
     surprises = min(ends.sum(), (~ends).sum())
