@@ -62,7 +62,12 @@ def demo(
 
     arguments.check_outputs([report])
     company = simulate(seed=seed)
-    question = {"target": company.target, "goal": company.goal, "cases": company.paper_case, "seed": seed}
+    question: dict[str, Any] = {
+        "target": company.target,
+        "goal": company.goal,
+        "cases": company.paper_case,
+        "seed": seed,
+    }
     log = replace(read_log(company.events), name="the simulated IT company")
     study = counterflow.Study(log, features=company.features, actionable=company.actionable, **question)
     terminal.note(
@@ -78,7 +83,7 @@ def inspect(study: Study, as_json: AsJson = False, output: Output = None) -> Non
     """Show what was read, and the feature names on offer."""
     from counterflow.cli.output import deliver
 
-    inspection = study.inspect()
+    inspection = replace(study.inspect(), brief=sys.stdout.isatty() and not output)
     deliver(inspection, inspection.notes, as_json, output)
 
 

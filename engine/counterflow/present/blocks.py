@@ -57,7 +57,9 @@ class Table:
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         pads = [str.rjust if i in self.numbers else str.ljust for i in range(len(widths))]
         padded = (zip(pads, line, widths, strict=True) for line in lines)
-        return "\n".join("  " + "  ".join(pad(*rest) for pad, *rest in line).rstrip() for line in padded)
+        return "\n".join(
+            "  " + "  ".join(pad(cell, width) for pad, cell, width in line).rstrip() for line in padded
+        )
 
 
 Block = Heading | Paragraph | Items | Code | Table

@@ -75,9 +75,8 @@ class Missed(View):
     def blocks(self) -> list[Block]:
         first = [self[index] for index in range(min(len(self), _MOST_LISTED))]
         rows = [[each.title, each.observed_text] for each in first]
-        return [Paragraph(self.headline), Table([f"The first {len(rows)}", "Observed"], rows, [1])][
-            : 1 + bool(rows)
-        ]
+        table = Table([f"The first {len(rows)}", "Observed"], rows, numbers=[1])
+        return [Paragraph(self.headline), table] if rows else [Paragraph(self.headline)]
 
     def to_dict(self) -> Json:
         return {"results": [each.identity() for each in self]}

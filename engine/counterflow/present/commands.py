@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from counterflow.question.settings import Reading, Settings
+from counterflow.question.values import format_duration
 
 _CARRIED = (*Reading.model_fields, "join", "net")  # these say what the log is, whatever the question
 
@@ -15,9 +16,13 @@ def explain_command(path: Path | None, settings: Settings, target: str, goal: st
         call = "explain_all()" if case is None else f"explain({case!r})"
         return f"counterflow.Study(log, target={target!r}, goal={goal!r}{', table=True' * settings.table}).{call}"
     log = f"./{path}" if str(path).startswith("-") else str(path)
-    cases = ["--all", "--report", "report.html"] if case is None else ["--case", case]
+    cases = ["--all"] if case is None else ["--case", case]
     question = ["--target", target, "--goal", goal, *cases]
     return shlex.join(["counterflow", "explain", log, *_flags(settings), *question])
+
+
+def duration_goal(seconds: float) -> str:
+    return f"<= {format_duration(seconds).replace(',', '')}"
 
 
 def _flags(settings: Settings) -> Iterator[str]:

@@ -7,6 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from counterflow.explain.results import Situation
+from counterflow.features.time_spent import TimeSpent
+from counterflow.present.blocks import Block, Code, Paragraph
+from counterflow.present.commands import duration_goal, explain_command
 from counterflow.present.phrases import counted
 from counterflow.present.sentences import Narrator
 from counterflow.stages import Stages
@@ -51,8 +54,19 @@ class Context:
 
     def tally(self, missed: int, running: int) -> str:
         stages = self.stages
+        goal = f"{stages.target.label}: {stages.goal.words}"
         rest = f", and {running:,} more had not finished" if running else ""
-        return f"{missed:,} of {counted(len(stages.table), self.noun)} missed the goal ({stages.goal.words}){rest}."
+        return f"{missed:,} of {counted(len(stages.table), self.noun)} missed the goal ({goal}){rest}."
+
+    def command(self, spent: TimeSpent, case: str | None) -> str:
+        """The command that makes a stretch of time the target, with its typical length as the goal."""
+        goal = duration_goal(spent.typical)
+        return explain_command(self.path, self.stages.settings, spent.feature.name, goal, case)
+
+    def invitation(self, spent: TimeSpent, case: str | None) -> list[Block]:
+        """Empty unless the log is a file, which a command can name."""
+        blocks = Paragraph(f"To explain {spent.feature.label}:", aside=True), Code(self.command(spent, case))
+        return list(blocks) if self.path else []
 
     def situation(self, row: int) -> Situation:
         table = self.stages.table

@@ -10,12 +10,14 @@ import pandas as pd
 
 from counterflow.errors import InputError
 from counterflow.explain.results import Answer, Status
+from counterflow.features.time_spent import TimeSpent
 from counterflow.present.blocks import Block, Heading, Paragraph
 from counterflow.present.context import Context
 from counterflow.present.customer import CustomerLetter
+from counterflow.present.frames import answers_frame
 from counterflow.present.overview import Overview
 from counterflow.present.phrases import counted
-from counterflow.present.results import Counterfactual, Result, counterfactuals_frame, results_frame
+from counterflow.present.results import Counterfactual, Result
 from counterflow.present.view import Json, Plottable
 from counterflow.question.values import Kind
 
@@ -70,7 +72,10 @@ class Explanations(_Results[Result]):
             spent = dict(zip(late, context.stages.source.time_spent(np.array(late)), strict=True))
         return cls(
             context,
-            [Result(context, each.situation, each, spent.get(each.situation.row, ())) for each in answers],
+            [
+                Result(context, each.situation, each, _telling(spent.get(each.situation.row, ()), each))
+                for each in answers
+            ],
         )
 
     @cached_property
@@ -93,7 +98,8 @@ class Explanations(_Results[Result]):
 
     def to_frame(self) -> pd.DataFrame:
         """A row per explanation, and one with rank 0 for a situation without any."""
-        return results_frame(self.context, self.results)
+        records = [record for result in self for record in result.records()]
+        return answers_frame(self.context.narrator.target.scale, records, ranked=True)
 
     def to_html(self) -> str:
         """The report."""
@@ -130,7 +136,9 @@ class WhatIfs(_Results[Counterfactual]):
         return {"results": [each.identity() | each.to_dict() for each in self], **self.context.about()}
 
     def to_frame(self) -> pd.DataFrame:
-        return counterfactuals_frame(self.context, [(each.subject, each) for each in self])
+        return answers_frame(
+            self.context.narrator.target.scale, [each.record() for each in self], ranked=False
+        )
 
     def plot(self) -> "Figure":
         from counterflow.present.figures.outcomes import outcomes_figure
@@ -140,3 +148,9 @@ class WhatIfs(_Results[Counterfactual]):
                 f"A plot shows one situation, and there are {counted(len(self), 'result')}. Pick one."
             )
         return outcomes_figure(self.context.narrator, self[0].subject, [self[0].outcome])
+
+
+def _telling(spent: tuple[TimeSpent, ...], answer: Answer) -> tuple[TimeSpent, ...]:
+    """Minutes between events do not explain a target of months, as one between date attributes can be."""
+    slight = sum(stretch.seconds for stretch in spent) < abs(answer.situation.observed) / 20
+    return () if slight else spent

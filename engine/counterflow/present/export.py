@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +17,7 @@ TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
 PICTURES = (".svg", ".png", ".pdf")
 Write = Callable[[pd.DataFrame], object]
 
-_FORMULA = re.compile(r"[\t\r]|\s*[=+@-]")
+_FORMULA = re.compile(r"\t|\s*[=+@-]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
 _EXCEL_ROWS = 1 << 20
 
@@ -75,6 +75,7 @@ def _parquet(path: Path) -> Iterator[Write]:
 
 @contextmanager
 def _excel(path: Path) -> Iterator[Write]:
+    from lxml.etree import SerialisationError
     from openpyxl import Workbook
 
     book = Workbook(write_only=True)
@@ -93,10 +94,11 @@ def _excel(path: Path) -> Iterator[Write]:
             rows += 1
 
     try:
-        yield write
-    finally:
-        sheet.close()
-    book.save(path)
+        with closing(sheet):
+            yield write
+        book.save(path)
+    except SerialisationError as error:  # how a full disk reaches us
+        raise OSError(str(error)) from error
 
 
 def _defused(frame: pd.DataFrame) -> pd.DataFrame:
@@ -108,5 +110,7 @@ def _defused(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_text(cell: object) -> object:
-    risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if risky else cell
+    if not isinstance(cell, str):
+        return cell
+    text = cell.replace("\r\n", "\n").replace("\r", "\n")  # a bare CR goes unquoted, and would start a row
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

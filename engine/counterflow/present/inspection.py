@@ -1,7 +1,9 @@
 """What was read, the features on offer, and a first question to ask."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,13 +13,14 @@ from counterflow.features.offer import Offer
 from counterflow.features.table import SituationTable
 from counterflow.log.event_log import MICROSECONDS, EventLog
 from counterflow.present.blocks import Block, Code, Heading, Paragraph, Table
-from counterflow.present.commands import explain_command
+from counterflow.present.commands import duration_goal, explain_command
 from counterflow.present.context import Context
 from counterflow.present.phrases import counted
 from counterflow.present.view import Json, View
-from counterflow.question.values import Floats, Kind, Scale, format_duration
+from counterflow.question.values import Floats, Kind, Scale
 
 _LONGEST_EXAMPLE = 32
+_MOST_ALIKE = 3
 _ON_TIME = 0.75  # the share of cases that the suggested goal lets pass
 
 
@@ -25,6 +28,7 @@ _ON_TIME = 0.75  # the share of cases that the suggested goal lets pass
 class Inspection(View):
     context: Context
     features: Sequence[Offer]
+    brief: bool = False  # the text has one line for a measure that many activities have
 
     @property
     def cases(self) -> int:
@@ -56,7 +60,8 @@ class Inspection(View):
         """An `explain` command that runs on this log: a question about its worst quarter."""
         settings = self.context.stages.settings
         target, goal = _log_question(self._log) if self._log else _table_question(self._rows)
-        return explain_command(self.context.path, settings, target, goal, None)
+        command = explain_command(self.context.path, settings, target, goal, None)
+        return f"{command} --report report.html" if self.context.path else command
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading(self.headline)]
@@ -64,7 +69,9 @@ class Inspection(View):
             blocks += [Paragraph(_period(self._log)), Heading("Activities"), _activity_table(self._log)]
         for perspective in dict.fromkeys(offer.perspective for offer in self.features):
             offers = [offer for offer in self.features if offer.perspective == perspective]
-            blocks += [Heading(f"Features: {perspective}"), _offer_table(offers)]
+            blocks += [Heading(f"Features: {perspective}"), _offer_table(self._lines(offers))]
+        if self.brief and len(self._lines(self.features)) < len(self.features):
+            blocks.append(Paragraph("\nEvery name is listed in a pipe or a file, and by --json.", aside=True))
         return [*blocks, Heading("A first question"), Code(self.command)]
 
     def to_dict(self) -> Json:
@@ -80,6 +87,22 @@ class Inspection(View):
     def to_frame(self) -> pd.DataFrame:
         """A row per feature on offer."""
         return pd.DataFrame(map(asdict, self.features))
+
+    def _lines(self, offers: Sequence[Offer]) -> list[Offer]:
+        if not self.brief:
+            return list(offers)
+        names = "|".join(map(re.escape, self.activities))
+        activity = re.compile(rf"(?<=@)({names})$|(?<=\()({names})(?=\)$)")
+        families = defaultdict(list)
+        for offer in offers:
+            families[activity.sub("ACTIVITY", offer.name)].append(offer)
+        return [
+            offer
+            for name, family in families.items()
+            for offer in (
+                family if len(family) <= _MOST_ALIKE else [replace(family[0], name=name, missing=None)]
+            )
+        ]
 
     @property
     def _log(self) -> EventLog | None:
@@ -123,7 +146,7 @@ def _share(missing: float | None) -> str:
 def _log_question(log: EventLog) -> tuple[str, str]:
     firsts = log.offsets[:-1][np.diff(log.offsets) > 0]
     spans = np.maximum.reduceat(log.end, firsts) - np.minimum.reduceat(log.start, firsts)
-    return "duration()", _duration_goal(_cut(spans / MICROSECONDS))
+    return "duration()", duration_goal(_cut(spans / MICROSECONDS))
 
 
 def _table_question(table: SituationTable) -> tuple[str, str]:
@@ -135,12 +158,8 @@ def _table_question(table: SituationTable) -> tuple[str, str]:
             f"== {scale.format(float(np.bincount(values.astype(int), minlength=1).argmax()))}",
         )
     cut = _cut(values)
-    return table.target, _duration_goal(cut) if scale.kind is Kind.DURATION else f"<= {scale.plain(cut)}"
+    return table.target, duration_goal(cut) if scale.kind is Kind.DURATION else f"<= {scale.plain(cut)}"
 
 
 def _cut(values: Floats) -> float:
     return float(np.quantile(values, _ON_TIME, method="lower")) if len(values) else 0.0
-
-
-def _duration_goal(seconds: float) -> str:
-    return f"<= {format_duration(seconds).replace(',', '')}"

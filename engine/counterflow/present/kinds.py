@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from counterflow.features.table import Column, SituationTable
+from counterflow.present.sentences import title
 from counterflow.question.values import Bools, Ints
 
 _LEAST_Z = 4.0  # high, as hundreds of conditions are tried
+_FEWEST = 10
 _MOST_LEVELS = 12
 
 
@@ -17,7 +19,7 @@ def kind_of_case(table: SituationTable, missed: Ints, saved_rows: Sequence[int],
     spread = float(saved.std())
     best, kind = _LEAST_Z, ""
     for name, column in table.columns.items():
-        if not spread or name in (table.target, lever) or column.feature.part:
+        if len(saved_rows) < _FEWEST or not spread or name in (table.target, lever) or column.feature.part:
             continue
         for words, inside in _conditions(column.take(missed)):
             if inside.all() or not inside.any():
@@ -27,19 +29,19 @@ def kind_of_case(table: SituationTable, missed: Ints, saved_rows: Sequence[int],
             if z > best:
                 best, kind = (
                     z,
-                    f"{column.feature.label} is {words} ({here:.0%}, against {elsewhere:.0%} elsewhere)",
+                    f"{words} ({here:.0%}, against {elsewhere:.0%} elsewhere)",
                 )
     return kind
 
 
 def _conditions(column: Column) -> Iterator[tuple[str, Bools]]:
     scale, values = column.feature.scale, np.where(column.observed, column.values, np.nan)
-    known = values[column.observed]
+    known, name = values[column.observed], title(column.feature)
     if not scale.numeric:
         levels, counts = np.unique(known, return_counts=True)
         for level in levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]:
-            yield scale.format(level), values == level
+            yield f"{name} is {scale.format(level)}", values == level
     elif len(known):
         for cut in np.unique(np.quantile(known, [0.25, 0.5, 0.75], method="lower")):
-            yield f"at most {scale.format(cut)}", values <= cut
-            yield f"over {scale.format(cut)}", values > cut
+            yield f"{name} is at most {scale.format(cut)}", values <= cut
+            yield f"{name} is over {scale.format(cut)}", values > cut

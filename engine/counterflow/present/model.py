@@ -1,5 +1,6 @@
 """What `learn` shows: the graph, equations, effects over the whole log, and checks."""
 
+import math
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,8 @@ from counterflow.present import export
 from counterflow.present.blocks import Block, Heading, Items, Paragraph, Table
 from counterflow.present.context import Context
 from counterflow.present.graph import GraphView
-from counterflow.present.phrases import amount, counted, opening, span
+from counterflow.present.phrases import amount, counted, span
+from counterflow.present.sentences import title
 from counterflow.present.view import Json, Plottable
 
 if TYPE_CHECKING:
@@ -44,11 +46,13 @@ class ModelView(Plottable):
         features = counted(len(summary.mechanisms), "feature")
         return f"A model of {features} from {counted(summary.rows, context.noun)}{resampled}."
 
+    def equation_list(self) -> list[Block]:
+        """Features without parents are left out."""
+        equations = [_equation(each) for each in self.summary.mechanisms if each.fit is not None]
+        return [Items(equations), Paragraph("Durations are in days.", aside=True)] if equations else []
+
     def findings(self) -> list[Block]:
-        """All but the graph."""
         blocks: list[Block] = []
-        if equations := [_equation(each) for each in self.summary.mechanisms if each.fit is not None]:
-            blocks += [Heading("Equations"), Items(equations)]
         if self.summary.effects:
             header = ["Set in every case", "From", self._effect_measure(), "Difference (90% interval)"]
             effects = Table(header, [self._effect_row(effect) for effect in self.summary.effects])
@@ -57,7 +61,8 @@ class ModelView(Plottable):
         return blocks
 
     def blocks(self) -> list[Block]:
-        return [Paragraph(self.headline), *self.graph.blocks(), *self.findings()]
+        equations = [Heading("Equations"), *found] if (found := self.equation_list()) else []
+        return [Paragraph(self.headline), *self.graph.blocks(), *equations, *self.findings()]
 
     def to_dict(self) -> Json:
         stages = self.context.stages
@@ -104,7 +109,7 @@ class ModelView(Plottable):
             means = f"{effect.mean_before:.1%} to {effect.mean_after:.1%}"
             ends = [f"{end * 100:+.1f} points" for end in effect.interval]
         setting = span(effect.feature.scale, effect.before, effect.after)
-        return [opening(effect.feature.label), setting, means, " to ".join(dict.fromkeys(ends))]
+        return [title(effect.feature), setting, means, " to ".join(dict.fromkeys(ends))]
 
     def _effect(self, effect: Effect) -> Json:
         plain = effect.feature.scale.plain
@@ -120,7 +125,8 @@ class ModelView(Plottable):
 
 
 def _equation(mechanism: MechanismSummary) -> str:
-    return f"{mechanism.equation}  [{mechanism.form}; explains {max(mechanism.fit or 0, 0):.1%} held out]"
+    fit = math.floor(max(mechanism.fit or 0, 0) * 1000) / 1000
+    return f"{mechanism.equation}  [{mechanism.form}; explains {fit:.1%} of held-out variation]"
 
 
 def _mechanism(mechanism: MechanismSummary) -> Json:

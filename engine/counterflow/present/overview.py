@@ -12,16 +12,24 @@ import pandas as pd
 
 from counterflow.explain.results import Status
 from counterflow.features.table import Feature
+from counterflow.features.time_spent import TimeSpent
 from counterflow.present.blocks import Block, Heading, Paragraph, Table
 from counterflow.present.context import Context
 from counterflow.present.kinds import kind_of_case
-from counterflow.present.phrases import amount, counted, listed, opening
+from counterflow.present.phrases import amount, counted, listed
 from counterflow.present.results import Result
-from counterflow.present.sentences import CORRELATIONAL
+from counterflow.present.sentences import CORRELATIONAL, title
 from counterflow.present.view import Json, Plottable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_VERDICTS = {
+    Status.REACHED: "{:,} can be fixed",
+    Status.BEST_EFFORT: "{:,} can only be given a better chance",
+    Status.NOT_FOUND: "nothing was found for {:,}",
+    Status.ALREADY_MET: "no change is needed for {:,}",
+}
 
 
 @dataclass(frozen=True)
@@ -54,9 +62,11 @@ class Overview(Plottable):
         self.context, self.whole_log = context, whole_log
         self.statuses: Counter[Status] = Counter()
         self.running = 0
+        self.expected = 0.0  # the number that the first explanations would save
         self._missed: list[int] = []
         self._uses: defaultdict[str, _Uses] = defaultdict(_Uses)
         self._longest: Counter[str] = Counter()
+        self._stretches: dict[str, TimeSpent] = {}
 
     def add(self, results: Iterable[Result]) -> None:
         for result in results:
@@ -64,7 +74,9 @@ class Overview(Plottable):
             self.running += result.subject.running
             if result.answer.status is not Status.ALREADY_MET:
                 self._missed.append(result.subject.row)
-                self._longest.update(spent.feature.label for spent in result.time_spent[:1])
+                for spent in result.time_spent[:1]:
+                    self._longest[spent.feature.label] += 1
+                    self._stretches.setdefault(spent.feature.label, spent)
                 self._add_levers(result)
 
     def levers(self) -> list[LeverSummary]:
@@ -78,27 +90,27 @@ class Overview(Plottable):
         stages, finished = context.stages, statuses.total() - self.running
         some = f"Explained {counted(statuses.total(), context.noun)}."
         said = [context.tally(finished, self.running) if self.whole_log else some]
-        verdicts = {
-            Status.REACHED: f"a change meets it with {stages.settings.confidence * 100:g}% confidence in {{:,}}",
-            Status.BEST_EFFORT: "a change improves the chance, short of the confidence, in {:,}",
-            Status.NOT_FOUND: "nothing was found in {:,}",
-            Status.ALREADY_MET: "no change is needed in {:,}",
-        }
-        if found := [
-            words.format(statuses[status]) for status, words in verdicts.items() if statuses[status]
-        ]:
-            said.append(f"Of these, {'; '.join(found)}.")
+        verdicts = [words.format(statuses[status]) for status, words in _VERDICTS.items() if statuses[status]]
+        if verdicts:
+            said.append(f"At {stages.settings.confidence * 100:g}% confidence, {listed(verdicts)}.")
+        if round(self.expected):
+            said.append(f"Following each one's first explanation would save about {self.expected:,.0f}.")
         if self._longest:
             stretches = (f"{label} ({number:,})" for label, number in self._longest.most_common(3))
             said.append(f"The largest delay was most often {listed(stretches)}.")
         return [*said, CORRELATIONAL] if stages.correlational else said
+
+    def next_question(self) -> list[Block]:
+        """The command that makes the commonest delay the target."""
+        commonest = [self._stretches[label] for label, _ in self._longest.most_common(1)]
+        return [block for spent in commonest for block in self.context.invitation(spent, None)]
 
     def lever_table(self, levers: list[LeverSummary]) -> Table:
         scale = self.context.narrator.target.scale
         header = ["Lever", "Saves", "Alone", "Improves", "Typical change", "Typical gain", "Works best where"]
         rows = [
             [
-                opening(lever.label),
+                lever.label,
                 *(f"{number:,}" for number in (lever.saved, lever.alone, lever.improved)),
                 lever.change,
                 "" if lever.gain is None else amount(scale, lever.gain),
@@ -111,13 +123,15 @@ class Overview(Plottable):
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading("Summary"), *map(Paragraph, self.sentences())]
-        return [*blocks, self.lever_table(levers)] if (levers := self.levers()) else blocks
+        tables = [self.lever_table(levers)] if (levers := self.levers()) else []
+        return [*blocks, *tables, *self.next_question()]
 
     def to_dict(self) -> Json:
         return {
             "situations": len(self.context.stages.table),
             "explained": self.statuses.total(),
             "running": self.running,
+            "expected_saved": round(self.expected, 1),
             "statuses": {status.value: self.statuses[status] for status in Status},
             "levers": [asdict(lever) for lever in self.levers()],
             "text": " ".join(self.sentences()),
@@ -133,12 +147,15 @@ class Overview(Plottable):
     def plot(self) -> "Figure":
         from counterflow.present.figures.bars import levers_figure
 
-        counts = [(opening(lever.label), lever.saved, lever.improved) for lever in self.levers()]
+        counts = [(lever.label, lever.saved, lever.improved) for lever in self.levers()]
         return levers_figure(counts, self.context.noun)
 
     def _add_levers(self, result: Result) -> None:
         answer, seen = result.answer, set()
         baseline = answer.unchanged.predicted if answer.unchanged else result.subject.observed
+        for first in answer.explanations[:1]:
+            anyway = answer.unchanged.probability if answer.unchanged else None
+            self.expected += (first.outcome.probability or 0) - (anyway or 0)
         for explanation in answer.explanations:
             outcome = explanation.outcome
             for change in outcome.changes:
@@ -157,7 +174,7 @@ class Overview(Plottable):
         gains = _known(uses.gains) if self.context.narrator.target.scale.numeric else []
         return LeverSummary(
             feature.name,
-            feature.label,
+            title(feature),
             saved=len(uses.saved),
             alone=uses.alone,
             improved=len(uses.afters) - len(uses.saved),
@@ -175,5 +192,6 @@ def _typical_change(feature: Feature, uses: _Uses) -> str:
     moves = _known(uses.moves)
     if not feature.scale.numeric or not moves:
         return f"to {feature.scale.format(mode(uses.afters))}"
-    move = median_low(moves)
-    return f"{'down' if move < 0 else 'up'} by {amount(feature.scale, move)}"
+    usual = max([move for move in moves if move < 0], [move for move in moves if move >= 0], key=len)
+    way = ("mostly " if len(usual) < 0.9 * len(moves) else "") + ("down" if usual[0] < 0 else "up")
+    return f"{way} by {amount(feature.scale, median_low(usual))}"

@@ -1,7 +1,7 @@
 """Values as they read in a sentence. Rounding never hides a difference, nor which side of the goal one is on."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -78,13 +78,6 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def listed(items: Iterable[str]) -> str:
     *most, last = items
     return f"{', '.join(most)} and {last}" if most else last
-
-
-def shortened(items: Sequence[str], most: int, noun: str) -> list[str]:
-    """The first few, and how many more there are."""
-    if len(items) <= most + 1:
-        return list(items)
-    return [*items[:most], counted(len(items) - most, f"more {noun}")]
 
 
 def opening(text: str) -> str:

@@ -13,8 +13,8 @@ from counterflow.present.figures.graphs import flow_figure
 from counterflow.present.figures.outcomes import curve_figure
 from counterflow.present.graph import GraphView
 from counterflow.present.overview import Overview
-from counterflow.present.phrases import opening
 from counterflow.present.results import Result
+from counterflow.present.sentences import title
 from counterflow.present.table import TableView
 
 _MOST_CURVES = 3
@@ -43,7 +43,7 @@ def of_case(result: Result) -> dict[str, list[Picture]]:
         flow = flow_figure(narrator, stages.graph, result.subject, each.outcome)
         pictures["flows"].append(_picture(f"Explanation {rank}", flow))
     pictures["curves"] = [
-        _picture(opening(curve.feature.label), curve_figure(narrator, curve)) for curve in _curves(result)
+        _picture(title(curve.feature), curve_figure(narrator, curve)) for curve in _curves(result)
     ]
     return pictures
 
@@ -65,16 +65,17 @@ def of_graph(graph: GraphView) -> Picture:
     return _picture("Causal graph", graph.plot(), key)
 
 
-def _picture(title: str, figure: Figure, key: str = "") -> Picture:
-    return Picture(title, as_svg(figure, title), key)
+def _picture(heading: str, figure: Figure, key: str = "") -> Picture:
+    return Picture(heading, as_svg(figure, heading), key)
 
 
 def _timeline(result: Result) -> list[Picture]:
     stages = result.context.stages
     if not (steps := stages.source.timeline(result.subject.row)):
         return []
+    key = "Dark is the activity, and light the time since the one before it."
     deadline = stages.goal.high if stages.target.name == "duration()" and stages.goal.high < np.inf else None
-    return [_picture("What happened", timeline_figure(steps, deadline))]
+    return [_picture("What happened", timeline_figure(steps, deadline), key)]
 
 
 def _curves(result: Result) -> list[Curve]:

@@ -29,7 +29,7 @@ class Recommendations(Plottable):
     @property
     def names(self) -> list[str]:
         """Of the features that are recommended."""
-        return [each.feature.name for each in self if each.recommended]
+        return [each.feature for each in self if each.recommended]
 
     def __len__(self) -> int:
         return len(self.ranked)
@@ -43,7 +43,7 @@ class Recommendations(Plottable):
     def blocks(self) -> list[Block]:
         width = 4 if any(each.pairs for each in self) else 3
         rows = [
-            [each.feature.name, f"{each.score:.3f}", "yes" if each.recommended else "", _values(each)][:width]
+            [each.feature, f"{each.score:.3f}", "yes" if each.recommended else "", _values(each)][:width]
             for each in self
         ]
         return [
@@ -67,11 +67,11 @@ class Recommendations(Plottable):
     def plot(self) -> "Figure":
         from counterflow.present.figures.bars import bars_figure
 
-        return bars_figure([(each.feature.name, each.score, f"{each.score:.3f}") for each in self], "Score")
+        return bars_figure([(each.feature, each.score, f"{each.score:.3f}") for each in self], "Score")
 
 
 def _scored(each: Recommendation) -> Json:
-    return {"name": each.feature.name, "score": number(each.score), "recommended": bool(each.recommended)}
+    return {"name": each.feature, "score": number(each.score), "recommended": bool(each.recommended)}
 
 
 def _values(each: Recommendation) -> str:

@@ -10,7 +10,7 @@ from counterflow.present.sentences import Narrator
 from counterflow.question.values import format_duration
 
 STATUS_WORDS = {
-    Status.REACHED: "Can be fixed",
+    Status.REACHED: "Fixable",
     Status.BEST_EFFORT: "Best effort",
     Status.NOT_FOUND: "Nothing found",
     Status.ALREADY_MET: "Goal met",
@@ -65,19 +65,24 @@ def where_time_went(spent: Sequence[TimeSpent]) -> str:
 def why(narrator: Narrator, attribution: Attribution) -> str:
     """How much of the gap from the typical case each cause accounts for."""
     scale = narrator.target.scale
-    shares = [(feature.label, share) for feature, share in attribution.shares]
-    parts = [f"{label} accounts for {gap_words(narrator, share)}" for label, share in shares[:_MOST_NAMED]]
-    if rest := shares[_MOST_NAMED:]:
-        parts.append(f"other causes for {gap_words(narrator, math.fsum(share for _, share in rest))}")
     typical = (
         f"a typical case has {scale.format(attribution.typical)}"
         if scale.numeric
         else f"a typical case's chance of meeting the goal is {chance(attribution.typical)}"
     )
-    if not parts:
+    if not attribution.shares:
         return f"Why: {typical}, and no cause in the model explains the difference."
+    named = [(feature.label, share) for feature, share in attribution.shares]
+    parts = (f"{label} ({gap_words(narrator, share)})" for label, share in leading(named, _MOST_NAMED))
     unexplained = gap_words(narrator, attribution.unexplained)
-    return f"Why: {typical}. Of the difference, {listed(parts)}; {unexplained} is unexplained."
+    return f"Why: {typical}. The difference comes from {listed(parts)}, with {unexplained} unexplained."
+
+
+def leading(shares: list[tuple[str, float]], most: int) -> list[tuple[str, float]]:
+    """The largest shares, and the sum of the rest."""
+    if len(shares) <= most + 1:
+        return shares
+    return [*shares[:most], ("other causes", math.fsum(share for _, share in shares[most:]))]
 
 
 def gap_words(narrator: Narrator, gap: float) -> str:

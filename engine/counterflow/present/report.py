@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 
 from counterflow.errors import InputError
@@ -17,8 +18,9 @@ from counterflow.present.overview import Overview
 from counterflow.present.phrases import chance, opening
 from counterflow.present.remarks import STATUS_WORDS
 from counterflow.present.results import Result
+from counterflow.present.sentences import caption
 
-_MOST_DRAWN = 4
+_MOST_DRAWN = 3
 _MOST_IN_FULL = 50  # of the cases asked for by name
 _MOST_ROWS = 20_000
 
@@ -51,6 +53,7 @@ class Report:
             (result, pictures.of_case(result) if index < _MOST_DRAWN else {})
             for index, result in enumerate(self._in_full)
         ]
+        graph = None if stages.correlational else GraphView(context, stages.graph)
         return html.render(
             "report.html",
             title=self._title(),
@@ -61,8 +64,9 @@ class Report:
             overview_pictures=pictures.of_log(several) if several else [],
             rows=self._rows,
             cases=cases,
-            graph=None if stages.correlational else pictures.of_graph(GraphView(context, stages.graph)),
-            model=self._model(),
+            graph=graph and pictures.of_graph(graph),
+            model=graph and ModelView(context, graph),
+            caption=caption,
             basis=self._basis(),
             status_words=STATUS_WORDS,
         )
@@ -80,30 +84,29 @@ class Report:
         chances = [each.outcome.probability or 0 for each in best if goal.values]
         return result.answer.status is Status.REACHED, bool(best), gap + sum(chances)
 
-    def _model(self) -> list[Block]:
-        stages = self._context.stages
-        if stages.correlational:
-            return []
-        graph = GraphView(self._context, stages.graph)
-        model = ModelView(self._context, graph)
-        return [Paragraph(model.headline), *model.findings()]
-
     def _basis(self) -> list[Block]:
         stages = self._context.stages
         blocks: list[Block] = [Heading("Assumptions"), Items(assumptions(stages))]
         if stages.notes:
             blocks += [Heading("Notes"), Items(stages.notes)]
         if stages.left_out:
-            blocks += [
-                Heading("Left out, and why"),
-                Table(["Feature", "Reason"], list(stages.left_out.items())),
-            ]
+            blocks += [Heading("Left out, and why"), _left_out(stages.left_out)]
         try:
             study = Code(stages.settings.to_toml())
         except InputError as error:
             return [*blocks, Heading("Settings"), Paragraph(str(error))]
         how = "Save this as study.toml, and give it with --study study.toml and the same log."
         return [*blocks, Heading("Settings that reproduce this report"), Paragraph(how, aside=True), study]
+
+
+def _left_out(reasons: dict[str, str]) -> Table:
+    names = defaultdict(list)
+    for name, reason in reasons.items():
+        names[reason].append(name)
+    rarest_first = sorted(names.items(), key=lambda item: len(item[1]))
+    return Table(
+        ["Reason", "Features"], [[opening(reason), "; ".join(some)] for reason, some in rarest_first]
+    )
 
 
 def _row(result: Result) -> _Row:
@@ -114,4 +117,9 @@ def _row(result: Result) -> _Row:
     if best is None:
         return (*cells, "", "", ""), (None, number(subject.observed))
     keys = (None, number(subject.observed), None, None, number(best.outcome.predicted), best.probability)
-    return (*cells, best.caption, best.predicted_text, chance(best.probability or 0)), keys
+    return (
+        *cells,
+        caption(best.outcome.changes, "\n"),
+        best.predicted_text,
+        chance(best.probability or 0),
+    ), keys

@@ -1,6 +1,5 @@
 """One situation's answer, and each counterfactual in it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,15 +10,14 @@ import pandas as pd
 from counterflow.explain.results import Answer, Change, Outcome, Situation, Status
 from counterflow.features.time_spent import TimeSpent
 from counterflow.present import remarks
-from counterflow.present.blocks import Block, Code, Heading, Items, Paragraph
-from counterflow.present.commands import explain_command
+from counterflow.present.blocks import Block, Heading, Items, Paragraph
 from counterflow.present.context import Context
 from counterflow.present.customer import CustomerLetter
 from counterflow.present.export import number
-from counterflow.present.frames import typed
+from counterflow.present.frames import answers_frame
 from counterflow.present.sentences import caption
 from counterflow.present.view import Json, Plottable
-from counterflow.question.values import Plain, format_duration
+from counterflow.question.values import Plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -50,6 +48,10 @@ class OfSituation:
     @property
     def title(self) -> str:
         return self.context.title(self.subject)
+
+    def record(self) -> Json:
+        """A table's row, with the target's values as codes."""
+        return {"case": self.case, "situation": self.situation, "observed": self.subject.observed}
 
     def identity(self) -> Json:
         subject = self.subject
@@ -121,6 +123,19 @@ class Counterfactual(OfSituation):
             "text": self.text,
         }
 
+    def record(self) -> Json:
+        moves = (f"{name}: {move['from']} -> {move['to']}" for name, move in self.changes.items())
+        return super().record() | {
+            "changes": "; ".join(moves),
+            "predicted": self.outcome.predicted,
+            "low": self.outcome.interval[0],
+            "high": self.outcome.interval[1],
+            "probability": self.probability,
+            "distance": self.distance,
+            "supported": self.supported,
+            "text": self.text,
+        }
+
     def __repr__(self) -> str:
         return self.text
 
@@ -177,11 +192,7 @@ class Result(OfSituation, Plottable):
     @property
     def command(self) -> str | None:
         """The command that makes the largest stretch of time the target."""
-        if not self.time_spent:
-            return None
-        largest, context = self.time_spent[0], self.context
-        goal = f"<= {format_duration(largest.typical)}"
-        return explain_command(context.path, context.stages.settings, largest.feature.name, goal, self.case)
+        return self.context.command(self.time_spent[0], self.case) if self.time_spent else None
 
     def for_customer(self) -> CustomerLetter:
         """Only the changes and the outcome: nothing of the model, the staff or other cases."""
@@ -195,13 +206,10 @@ class Result(OfSituation, Plottable):
         ]
         if self.explanations:
             blocks.append(Items([each.text for each in self.explanations], numbered=True))
-        blocks += map(Paragraph, self.afterword)
-        if self.context.path and (command := self.command):
-            blocks += [
-                Paragraph(f"To explain {self.time_spent[0].feature.label}:", aside=True),
-                Code(command),
-            ]
-        return blocks
+        return [*blocks, *map(Paragraph, self.afterword), *self.next_question()]
+
+    def next_question(self) -> list[Block]:
+        return self.context.invitation(self.time_spent[0], self.case) if self.time_spent else []
 
     def to_dict(self) -> Json:
         answer = self.answer
@@ -224,13 +232,19 @@ class Result(OfSituation, Plottable):
         return document | {key: value for key, value in optional.items() if value}
 
     def to_frame(self) -> pd.DataFrame:
-        return results_frame(self.context, [self])
+        return answers_frame(self.context.narrator.target.scale, self.records(), ranked=True)
+
+    def records(self) -> list[Json]:
+        """A row per explanation, or one with rank 0 if there is none."""
+        rows = [each.record() for each in self.explanations] or [self.record() | {"text": self.verdict}]
+        ranks = enumerate(rows, 1 if self.explanations else 0)
+        return [row | {"status": self.status, "rank": rank} for rank, row in ranks]
 
     def plot(self) -> "Figure":
         """Each explanation's outcome and interval, against the goal."""
         from counterflow.present.figures.outcomes import outcomes_figure
 
-        outcomes = [each.outcome for each in self.explanations] or [self.answer.closest]
+        outcomes = [*(each.outcome for each in self.explanations), self.answer.closest, self.answer.unchanged]
         return outcomes_figure(self.context.narrator, self.subject, list(filter(None, outcomes)))
 
     def _told(self, outcome: Outcome) -> Json:
@@ -252,54 +266,6 @@ class Result(OfSituation, Plottable):
             }
             for each in self.answer.sensitivities
         ]
-
-
-def results_frame(context: Context, results: Sequence[Result]) -> pd.DataFrame:
-    """A row per explanation, and one with rank 0 for a situation without any."""
-    rows = [
-        (result, rank, each)
-        for result in results
-        for rank, each in list(enumerate(result.explanations, 1)) or [(0, None)]
-    ]
-    frame = counterfactuals_frame(context, [(result.subject, each) for result, _, each in rows])
-    frame.insert(3, "status", pd.Series([result.status for result, _, _ in rows], dtype="str"))
-    frame.insert(4, "rank", pd.Series([rank for _, rank, _ in rows], dtype="int64"))
-    frame.insert(11, "distance", pd.Series([each and each.distance for _, _, each in rows], dtype=float))
-    frame["text"] = pd.Series(
-        [each.text if each else result.verdict for result, _, each in rows], dtype="str"
-    )
-    return frame
-
-
-def counterfactuals_frame(
-    context: Context, rows: Sequence[tuple[Situation, Counterfactual | None]]
-) -> pd.DataFrame:
-    scale = context.narrator.target.scale
-    found = [each for _, each in rows]
-
-    def column(values: Sequence[object], dtype: str) -> pd.Series:
-        return pd.Series(pd.array(list(values), dtype=dtype))
-
-    return pd.DataFrame(
-        {
-            "case": column([subject.case for subject, _ in rows], "str"),
-            "situation": column([subject.number for subject, _ in rows], "int64"),
-            "observed": typed(scale, [subject.observed for subject, _ in rows]),
-            "changes": column([each and _changes_cell(each) for each in found], "str"),
-            "predicted": typed(scale, [each.outcome.predicted if each else math.nan for each in found]),
-            "low": typed(scale, [each.outcome.interval[0] if each else math.nan for each in found]),
-            "high": typed(scale, [each.outcome.interval[1] if each else math.nan for each in found]),
-            "probability": column([each and each.probability for each in found], "float64"),
-            "supported": column([each and each.supported for each in found], "boolean"),
-            "text": column([each and each.text for each in found], "str"),
-        }
-    )
-
-
-def _changes_cell(counterfactual: Counterfactual) -> str:
-    return "; ".join(
-        f"{name}: {move['from']} -> {move['to']}" for name, move in counterfactual.changes.items()
-    )
 
 
 def _moves(changes: Sequence[Change]) -> dict[str, dict[str, Plain]]:

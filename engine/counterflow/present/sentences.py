@@ -11,12 +11,12 @@ from counterflow.features.table import Feature
 from counterflow.present.phrases import (
     chance,
     contrasted,
+    counted,
     instead,
     listed,
     meets,
     opening,
     same,
-    shortened,
     span,
     worded,
 )
@@ -26,7 +26,7 @@ from counterflow.question.values import Kind
 CORRELATIONAL = "This is correlational: it shows what goes together, not what acting on it would do."
 UNSUPPORTED = "The log holds no case quite like that."
 _TOOK = re.compile(r"(?:the duration of|the time spent on) (.+)|(the case)'s duration")
-_MOST_EFFECTS = 3
+_MOST_EFFECTS = 2
 _LIKELY = 0.9  # below this chance, a yes/no or categorical outcome is only "probably" so
 
 
@@ -123,9 +123,22 @@ def condition(changes: Sequence[Change], running: bool) -> str:
     return f"{'If' if running else 'Had'} {listed(clauses)}"
 
 
-def caption(changes: Sequence[Change]) -> str:
+def title(feature: Feature) -> str:
+    """A label without its filler, for charts and tables."""
+    if counts_activity(feature):
+        return f"Count of {feature.activity}"
+    bare = feature.label.removeprefix("the ")
+    return opening(bare) if bare == feature.label else bare[0].upper() + bare[1:]
+
+
+def caption(changes: Sequence[Change], separator: str = "; ") -> str:
     """The changes in short, for charts and tables: "Team size 42 → 26"."""
-    return ", ".join(f"{opening(change.feature.label)} {arrow(change)}" for change in changes)
+    return separator.join(
+        f"Skip {change.feature.activity}"
+        if counts_activity(change.feature) and change.after == 0
+        else f"{title(change.feature)}{':' * (not change.feature.scale.numeric)} {arrow(change)}"
+        for change in changes
+    )
 
 
 def arrow(change: Change) -> str:
@@ -133,7 +146,7 @@ def arrow(change: Change) -> str:
     return f"→ {after}" if math.isnan(change.before) else f"{before} → {after}"
 
 
-def _counts_activity(feature: Feature) -> bool:
+def counts_activity(feature: Feature) -> bool:
     return feature.scale.kind is Kind.COUNT and feature.activity is not None
 
 
@@ -145,11 +158,11 @@ def _claim(feature: Feature) -> str:
 
 def _setting(change: Change) -> tuple[str, str]:
     feature, before, after = change.feature, change.before, change.after
-    if _counts_activity(feature) and after == 0:
+    if counts_activity(feature) and after == 0:
         return str(feature.activity), "skipped"
-    if _counts_activity(feature):
-        was = f" instead of {_times(before)}" if before > 0 and before != after else ""
-        return str(feature.activity), f"done {_times(after)}{was}"
+    if counts_activity(feature):
+        was = f" instead of {times(before)}" if before > 0 and before != after else ""
+        return str(feature.activity), f"done {times(after)}{was}"
     if claim := _claim(feature):
         return "it", feature.scale.format(after) + claim
     if same(before, after):
@@ -157,19 +170,21 @@ def _setting(change: Change) -> tuple[str, str]:
     return feature.label, instead(feature.scale, after, before)
 
 
-def _times(count: float) -> str:
+def times(count: float) -> str:
     return {1.0: "once", 2.0: "twice"}.get(count, f"{count:g} times")
 
 
 def _effects(effects: Sequence[Change], running: bool) -> str:
     """The features that move along, in brackets. What goes with a skipped activity goes without saying."""
     clauses = [_effect(effect, running) for effect in effects if not math.isnan(effect.after)]
-    return f" ({listed(shortened(clauses, _MOST_EFFECTS, 'knock-on effect'))})" if clauses else ""
+    more = len(clauses) - _MOST_EFFECTS
+    rest = f", with {counted(more, 'further effect')}" if more > 0 else ""
+    return f" ({listed(clauses[:_MOST_EFFECTS])}{rest})" if clauses else ""
 
 
 def _effect(effect: Change, running: bool) -> str:
     feature, before, after = effect.feature, effect.before, effect.after
-    if running or math.isnan(before) or not feature.scale.numeric or _counts_activity(feature):
+    if running or math.isnan(before) or not feature.scale.numeric or counts_activity(feature):
         subject, state = _setting(effect)
         return f"{subject} {'will be' if running else 'would have been'} {state}"
     moved = "fallen" if after < before else "risen"

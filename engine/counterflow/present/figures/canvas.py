@@ -3,11 +3,11 @@
 import re
 import textwrap
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import wraps
 from io import BytesIO, StringIO
-from typing import Any, ParamSpec
+from typing import Any
 
 import matplotlib as mpl
 from markupsafe import Markup
@@ -43,29 +43,26 @@ _STYLE: dict[RcKeyType, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "counterflow",
 }
-P = ParamSpec("P")
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """A browser finds a font for any script, so matplotlib's own missing glyphs do not matter."""
+    with mpl.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
 
 
 class Chart(Figure):
     """Shows itself in a notebook without pyplot, and keeps our style when it is saved."""
 
+    @styled()
     def savefig(self, *args: Any, **kwargs: Any) -> None:
-        with mpl.rc_context(_STYLE), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-            super().savefig(*args, **kwargs)
+        super().savefig(*args, **kwargs)
 
     def _repr_png_(self) -> bytes:
         self.savefig(picture := BytesIO(), format="png", dpi=130)
         return picture.getvalue()
-
-
-def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
-    @wraps(draw)
-    def run(*args: P.args, **kwargs: P.kwargs) -> Figure:
-        with mpl.rc_context(_STYLE):
-            return draw(*args, **kwargs)
-
-    return run
 
 
 def canvas(
@@ -120,6 +117,9 @@ def shade_goal(axes: Axes, goal: Goal | None, size: float, *, upright: bool = Fa
     """Tint the side of the axis that meets the goal."""
     if goal is None or goal.values:
         return
+    edges = [(0, edge / size) if upright else (edge / size, 0) for edge in edges_of(goal)]
+    axes.update_datalim(edges, updatex=not upright, updatey=upright)
+    axes.autoscale_view()
     limits, band = (axes.get_ylim(), axes.axhspan) if upright else (axes.get_xlim(), axes.axvspan)
     low, high = max(goal.low / size, limits[0]), min(goal.high / size, limits[1])
     if low <= high:
@@ -140,7 +140,7 @@ def as_svg(figure: Figure, description: str) -> Markup:
     body = svg[svg.index("</defs>") + len("</defs>") :]
     body = re.sub(r'<g id="(?!mark)[^"]*"', "<g", body.replace('<g id="mark', '<g class="mark'))
     body = re.sub(r"(<text style=\"[^\"]*?)font-family: [^;\"]*;? ?", r"\1", body)
-    size = f"max-width: {figure.get_figwidth() * 100:.0f}px; min-width: {figure.get_figwidth() * 62:.0f}px"
+    size = f"--width: {figure.get_figwidth() * 100:.0f}px"
     opening = Markup('<svg role="img" aria-label="{}" style="{}" ').format(description, size)
     return opening + Markup(f"{box[0]}>{body}")
 

@@ -5,20 +5,22 @@ from itertools import pairwise
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Circle, FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
+from matplotlib.textpath import text_to_path
 
 from counterflow.causal.graph import CausalGraph, Edge
 from counterflow.explain.results import Change, Outcome, Situation
 from counterflow.features.table import Feature
 from counterflow.present.figures.canvas import ACCENT, ACCENT_TINT, FAINT, INK, MUTED, Chart, styled, wrap
 from counterflow.present.layout import NODE_HEIGHT, NODE_WIDTH, Point, lay_out
-from counterflow.present.phrases import opening
-from counterflow.present.sentences import Narrator, arrow
+from counterflow.present.sentences import Narrator, arrow, title
 
 _STABLE = 0.8  # an edge in fewer of the fits is dashed
 _TIP = 7.0
-_LINE = 24  # characters in a box
+_FONT = 8.3
+_LINE = 25  # characters in a box
 
 
 def graph_figure(
@@ -26,7 +28,7 @@ def graph_figure(
 ) -> Figure:
     """Features without any edge are left out."""
     linked = {target.name, *(end for edge in graph.edges for end in (edge.source, edge.target))}
-    texts = {name: wrap(opening(features[name].label), _LINE, 3) for name in graph.nodes if name in linked}
+    texts = {name: wrap(title(features[name]), _LINE, 3) for name in graph.nodes if name in linked}
     return _diagram(texts, graph.edges, target.name, {lever.name for lever in levers}, columns=5)
 
 
@@ -36,7 +38,7 @@ def flow_figure(narrator: Narrator, graph: CausalGraph, situation: Situation, ou
     moves = {change.feature.name: change for change in (*outcome.changes, *outcome.effects[:8], result)}
     forced = {change.feature.name for change in outcome.changes}
     texts = {
-        name: f"{wrap(opening(moves[name].feature.label), _LINE, 2)}\n{wrap(arrow(moves[name]), _LINE + 1, 1)}"
+        name: f"{wrap(title(moves[name].feature), _LINE, 2)}\n{wrap(arrow(moves[name]), _LINE + 1, 1)}"
         for name in graph.nodes
         if name in moves
     }
@@ -54,7 +56,7 @@ def _shortcuts(graph: CausalGraph, shown: Collection[str], forced: Collection[st
     return [Edge(source, node) for node in shown for source in sources[node]]
 
 
-@styled
+@styled()
 def _diagram(
     texts: dict[str, str], edges: Sequence[Edge], target: str, levers: Collection[str], columns: int
 ) -> Figure:
@@ -76,9 +78,24 @@ def _diagram(
         box = FancyBboxPatch(corner, NODE_WIDTH, NODE_HEIGHT, "round,pad=0,rounding_size=7", fc=fill, ec=rim)
         axes.add_artist(box).set_gid(f"mark-node {number[name]}")
         axes.text(
-            x, y, texts[name], ha="center", va="center", size=8.3, color="white" if name == target else INK
+            x,
+            y,
+            texts[name],
+            ha="center",
+            va="center",
+            size=_fitting_size(texts[name]),
+            color="white" if name == target else INK,
         )
     return figure
+
+
+def _fitting_size(text: str) -> float:
+    """Lines of wide letters get a smaller font, so that they stay in their box."""
+    font = FontProperties(size=_FONT)
+    widest = max(
+        text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n")
+    )
+    return _FONT * min(1.0, (NODE_WIDTH - 8) * 0.72 / max(widest, 1))
 
 
 def _draw_edge(axes: Axes, edge: Edge, route: Sequence[Point], colour: str, gid: str) -> None:

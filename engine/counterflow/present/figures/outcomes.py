@@ -32,11 +32,12 @@ _MOST_LEVELS = 8
 _CHANCE = "Chance of meeting the goal"
 
 
-@styled
+@styled()
 def outcomes_figure(narrator: Narrator, situation: Situation, outcomes: Sequence[Outcome]) -> Figure:
     """For a target that is not a number, the chance of meeting the goal."""
     scale = narrator.target.scale
     labels = [caption(outcome.changes) or "Left as it is" for outcome in outcomes]
+    labels = [f"{rank}. {label}" for rank, label in enumerate(labels, 1)] if len(labels) > 1 else labels
     if not scale.numeric:
         bars = [
             (
@@ -62,14 +63,13 @@ def outcomes_figure(narrator: Narrator, situation: Situation, outcomes: Sequence
         axes.axhline(row, color=FAINT, linewidth=0.6, zorder=1)
         axes.plot([low / size, high / size], [row, row], color=colour, linewidth=4, alpha=0.4)
         axes.plot(value / size, row, "o", color=colour, markersize=7)
-    axes.plot(np.array(edges_of(narrator.goal)) / size, [0] * len(edges_of(narrator.goal)), " ")
     axes.margins(x=0.12)
     shade_goal(axes, narrator.goal, size)
     axes.set_xlabel(titled(opening(narrator.target.label), unit))
     return figure
 
 
-@styled
+@styled()
 def curve_figure(narrator: Narrator, curve: Curve) -> Figure:
     """The red mark is where the case is."""
     numeric, lever = narrator.target.scale.numeric, curve.feature.scale
@@ -91,7 +91,7 @@ def curve_figure(narrator: Narrator, curve: Curve) -> Figure:
     return figure
 
 
-@styled
+@styled()
 def spread_figure(narrator: Narrator, values: Floats) -> Figure:
     scale, known = narrator.target.scale, values[~np.isnan(values)]
     if not scale.numeric:

@@ -2,7 +2,7 @@
 
 // Only the rows on view are in the document, so thousands of cases sort and filter at once.
 function caseTable(table, rows) {
-  const step = 25, filter = document.getElementById("filter"), more = document.getElementById("more");
+  const step = 15, filter = document.getElementById("filter"), more = document.getElementById("more");
   const headers = [...table.tHead.rows[0].cells];
   const alphabet = new Intl.Collator(undefined, { numeric: true });
   let shown = step;
@@ -20,8 +20,7 @@ function caseTable(table, rows) {
     more.hidden = shown >= found.length;
   }
 
-  function sortBy(header, column) {
-    const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  function sortBy(header, column, sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1) {
     headers.forEach((other) => other.removeAttribute("aria-sort"));
     header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
     rows.sort(([aText, aKey], [bText, bKey]) => {
@@ -35,7 +34,7 @@ function caseTable(table, rows) {
   headers.forEach((header, column) => header.addEventListener("click", () => sortBy(header, column)));
   filter.addEventListener("input", () => { shown = step; draw(); });
   more.addEventListener("click", () => { shown *= 4; draw(); });
-  draw();
+  sortBy(headers.at(-1), headers.length - 1, -1);
 }
 
 // Pointing at a feature fades the edges that are not its own.
@@ -50,4 +49,5 @@ function traceEdges(graph) {
 
 const data = document.getElementById("rows");
 if (data) caseTable(document.getElementById("cases"), JSON.parse(data.textContent));
+addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((part) => { part.open = true; }));
 document.querySelectorAll(".graph").forEach(traceEdges);
