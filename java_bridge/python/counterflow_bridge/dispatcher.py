@@ -151,6 +151,7 @@ _QUESTIONS: dict[str, Callable[[Study, Message], Message]] = {
     "inspect": lambda study, _: replies.offers(study.inspect()),
     "features": lambda study, _: replies.features(study.table, study.levers(), study.notes),
     "recommend": lambda study, request: replies.recommendations(study.recommend(request.option("method"))),
+    "graph": lambda study, _: replies.graph(study.graph),
     "model": lambda study, _: replies.model(study.model),
     "missed": lambda study, _: replies.situations(study.missed(), study.notes),
     "levers": lambda study, request: replies.levers(

@@ -22,7 +22,7 @@ _ENTRY = {
     "auto": "false",
     "hasPlugins": "true",
 }
-_JAVA_OPTIONS = (
+JAVA_OPTIONS = (
     "-Djava.system.class.loader=org.processmining.framework.util.ProMClassLoader",
     "--add-opens=java.base/java.net=ALL-UNNAMED",
 )
@@ -126,5 +126,5 @@ def run(folder: Path, files: Sequence[Path] = ()) -> int:
     os.chdir(home.folder)  # where ProM looks for ProM.ini
     # Relative names keep the class path to ASCII, which JPype needs under ProM's class loader.
     classpath = [os.path.relpath(jar) for jar in (*home.jars(), bridge)]
-    jvm.start(classpath, *_JAVA_OPTIONS, f"-Djava.library.path={home.libraries}")
+    jvm.start(classpath, *JAVA_OPTIONS, f"-Djava.library.path={home.libraries}")
     return jvm.run_main("org.processmining.contexts.uitopia.UI", imports)

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 import jpype
@@ -66,7 +67,8 @@ def _call_main(name: str, arguments: Sequence[str]) -> int:
 
 def _await_threads() -> None:
     threads = jpype.JClass("java.lang.Thread")
-    while any(
-        not t.isDaemon() and t != threads.currentThread() for t in threads.getAllStackTraces().keySet()
-    ):
-        time.sleep(0.5)
+    try:
+        while any(not t.isDaemon() and t != threads.currentThread() for t in threads.getAllStackTraces()):
+            time.sleep(0.5)
+    except jpype.JVMNotRunning:
+        Event().wait()  # `System.exit` is under way, and ends this process with its own code

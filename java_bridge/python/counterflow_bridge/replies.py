@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
+from counterflow.present.blocks import Paragraph, as_text
 from counterflow.present.choices import Lever, Missed
+from counterflow.present.graph import GraphView
 from counterflow.present.inspection import Inspection
 from counterflow.present.layout import NODE_HEIGHT, NODE_WIDTH
 from counterflow.present.model import ModelView
@@ -43,7 +45,7 @@ def features(view: TableView, levers: Iterable[Lever], notes: Iterable[str]) -> 
 
 
 def recommendations(ranked: Recommendations) -> Message:
-    rows = ({"name": it.feature.name, "score": it.score, "recommended": it.recommended} for it in ranked)
+    rows = ({"name": it.feature, "score": it.score, "recommended": it.recommended} for it in ranked)
     return _reply(items=rows)
 
 
@@ -59,15 +61,18 @@ def levers(found: Sequence[Lever]) -> Message:
 
 
 def model(view: ModelView) -> Message:
-    layout, edges = view.graph.layout(), view.graph.edges
+    return _reply({"text": as_text([Paragraph(view.headline), *view.findings()])})
+
+
+def graph(view: GraphView) -> Message:
+    layout, edges = view.layout(), view.edges
     size = {"width": NODE_WIDTH, "height": NODE_HEIGHT}
     return _reply(
-        {"text": str(view)},
         nodes=(
             {"name": name, "x": x - NODE_WIDTH / 2, "y": y - NODE_HEIGHT / 2, **size}
             for name, (x, y) in layout.centres.items()
         ),
-        edges=view.graph.to_dict()["edges"],
+        edges=view.to_dict()["edges"],
         routes=({"of": at, "x": x, "y": y} for at, edge in enumerate(edges) for x, y in layout.routes[edge]),
     )
 

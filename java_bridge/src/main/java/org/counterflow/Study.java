@@ -131,9 +131,14 @@ public final class Study {
     return ask(new Message("recommend").with("method", method)).rows("items", Recommendation::new);
   }
 
-  /** Returns the causal model, which is fitted on first use. */
-  public Model model() {
-    return new Model(ask(new Message("model")));
+  /** Returns the causal graph. The model is fitted on first use. */
+  public Graph graph() {
+    return new Graph(ask(new Message("graph")));
+  }
+
+  /** Returns the model's equations, effects and checks, as {@code counterflow learn} prints them. */
+  public String model() {
+    return ask(new Message("model")).option("text");
   }
 
   /** Lists the situations that miss the goal or are still running, without explaining them. */

@@ -39,7 +39,7 @@ class StudyTest {
   }
 
   private static boolean sizeRaisesEffort(Study study) {
-    return study.model().edges.stream().anyMatch(e -> e.from.equals(Projects.SIZE) && e.to.equals(Projects.EFFORT));
+    return study.graph().edges.stream().anyMatch(e -> e.from.equals(Projects.SIZE) && e.to.equals(Projects.EFFORT));
   }
 
   @Test
@@ -105,9 +105,9 @@ class StudyTest {
         .save(Study.Output.TABLE, folder.resolve("table.csv"));
     assertEquals(Arrays.asList(
         "case,situation,text,whole,part,flag,date,id,duration()",
-        "NA,1,é 大,3,2.5,True,2024-03-01 08:00:00.123000+00:00,00000000-0000-0000-0000-000000000001,90",
+        "NA,1,é 大,3,2.5,True,2024-03-01 08:00:00.123+00:00,00000000-0000-0000-0000-000000000001,90",
         "gaps,1,,,,,,,30",
-        "007,1,b,-4,0.1,False,2024-02-29 08:00:00.123000+00:00,00000000-0000-0000-0000-000000000002,60"),
+        "007,1,b,-4,0.1,False,2024-02-29 08:00:00.123+00:00,00000000-0000-0000-0000-000000000002,60"),
         Arrays.asList(read(folder.resolve("table.csv")).replace("\uFEFF", "").split("\\R")));
   }
 

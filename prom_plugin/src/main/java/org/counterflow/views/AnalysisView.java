@@ -14,24 +14,30 @@ import org.counterflow.Listing;
 import org.counterflow.Situation;
 import org.counterflow.Study;
 
-/** The cases, the model and the notes of an analysis, and its exports. */
+/** The cases, graph, equations and notes of an analysis, and its exports. */
 public final class AnalysisView {
   private final Analysis analysis;
   private final Tasks tasks = new Tasks();
   private final JTextArea headline = Widgets.paragraph("", Widgets.INK);
   private final JTextArea notes = Widgets.padded(Widgets.paragraph("", Widgets.INK));
+  private final JTextArea equations = Widgets.padded(Widgets.paragraph("", Widgets.INK));
+  private final JComponent equationsTab = Widgets.scrolling(equations);
   private final JTabbedPane tabs = Widgets.plain(new JTabbedPane());
   private final CasesView cases;
-  private final ModelView model;
+  private final GraphView graph;
   private File folder;
 
   private AnalysisView(Analysis analysis) {
     this.analysis = analysis;
     cases = new CasesView(analysis, tasks);
-    model = new ModelView(analysis, tasks, this::load);
+    graph = new GraphView(analysis, tasks, this::load);
     headline.setFont(Widgets.FONT.deriveFont(Font.BOLD, 15));
+    equations.setName("equations");
+    equations.setFont(new Font(Font.MONOSPACED, Font.PLAIN, 13));
+    equations.setLineWrap(false);
     tabs.addTab("Cases", cases.component());
-    tabs.addTab("Model", model.component());
+    tabs.addTab("Graph", graph.component());
+    tabs.addTab("Equations", equationsTab);
     tabs.addTab("Notes", Widgets.scrolling(notes));
     tabs.addChangeListener(event -> loadTab());
   }
@@ -44,7 +50,11 @@ public final class AnalysisView {
         Widgets.stack(Widgets.beside(null, view.headline, view.exports()), view.tabs, view.tasks.component()));
   }
 
+  /** Nothing of an earlier model stays on show, in case this is cancelled. */
   private void load() {
+    headline.setText("");
+    equations.setText("");
+    cases.clear();
     tasks.run("Listing the cases", analysis.study(), Study::missed, this::show);
   }
 
@@ -60,8 +70,10 @@ public final class AnalysisView {
     if (headline.getText().isEmpty()) {
       load();
     }
-    if (tabs.getSelectedComponent() == model.component()) {
-      model.load();
+    if (tabs.getSelectedComponent() == graph.component()) {
+      graph.load();
+    } else if (tabs.getSelectedComponent() == equationsTab) {
+      tasks.run("Checking the model", analysis.study(), Study::model, equations::setText);
     }
   }
 

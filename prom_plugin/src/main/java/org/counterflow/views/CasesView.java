@@ -14,7 +14,7 @@ final class CasesView {
   private final Analysis analysis;
   private final Tasks tasks;
   private final Grid<Situation> cases = new Grid<Situation>("cases")
-      .text("Case", 170, situation -> situation.caseId + (situation.number > 1 ? " (" + situation.number + ")" : ""))
+      .text("Case", 140, situation -> situation.caseId + (situation.number > 1 ? " (" + situation.number + ")" : ""))
       .amount("Observed", 110, situation -> new Grid.Amount(situation.observed, situation.value));
   private final JTextArea sentences = Widgets.padded(Widgets.paragraph("", Widgets.INK));
   private final Chart chart = new Chart();
@@ -32,8 +32,8 @@ final class CasesView {
         Widgets.padded(Widgets.stack(Widgets.heading("Where each explanation leads"), Widgets.scrolling(chart), null)),
         Widgets.padded(whatIf.component()));
     JComponent above = Widgets.padded(Widgets.stack(null, Widgets.scrolling(sentences), null));
-    panel = Widgets.split(JSplitPane.HORIZONTAL_SPLIT, 0.2,
-        Widgets.padded(cases.searchable()), Widgets.split(JSplitPane.VERTICAL_SPLIT, 0.5, above, below));
+    panel = Widgets.split(JSplitPane.HORIZONTAL_SPLIT, 0.23,
+        Widgets.padded(cases.searchable()), Widgets.split(JSplitPane.VERTICAL_SPLIT, 0.55, above, below));
   }
 
   JComponent component() {
@@ -51,19 +51,23 @@ final class CasesView {
         .findFirst().orElse(-1));
   }
 
+  void clear() {
+    sentences.setText("");
+    chart.show(null);
+    whatIf.clear();
+  }
+
   private void explain(Situation situation) {
     if (situation == selected && !sentences.getText().isEmpty()) {
       return; // Sorting and searching select the same row again.
     }
     selected = situation;
-    sentences.setText("");
-    chart.show(null);
-    whatIf.clear();
+    clear();
     tasks.<Runnable>run("Explaining", analysis.study(), study -> {
       Answer answer = study.explain(situation);
       List<Lever> levers = study.levers(situation);
       return () -> {
-        sentences.setText(answer.text);
+        sentences.setText(answer.text.replace("\n", "\n\n"));
         chart.show(answer);
         whatIf.show(situation, levers);
       };

@@ -23,7 +23,7 @@ final class Chart extends JPanel {
   private static final Color GOAL = new Color(0xDCF2E1);
   private static final int ROW = 22;
   private static final int LEFT = 80;
-  private static final int RIGHT = 190;
+  private static final int RIGHT = 160;
 
   private Answer answer;
   private Outcome whatIf;
@@ -59,11 +59,11 @@ final class Chart extends JPanel {
   protected void paintComponent(Graphics graphics) {
     super.paintComponent(graphics);
     List<Outcome> outcomes = outcomes();
-    if (answer == null || outcomes.isEmpty()) {
+    if (answer == null) {
       return;
     }
     Graphics2D pen = Widgets.smooth(graphics);
-    boolean numeric = !Double.isNaN(outcomes.get(0).value);
+    boolean numeric = !Double.isNaN(outcomes.isEmpty() ? answer.situation.value : outcomes.get(0).value);
     DoubleUnaryOperator axis = numeric ? valueAxis(outcomes) : axis(0, 1);
     if (numeric) {
       paintGoal(pen, axis, outcomes.size() + 1);

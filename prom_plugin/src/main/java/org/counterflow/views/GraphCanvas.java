@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import javax.swing.JPanel;
-import org.counterflow.Model;
+import org.counterflow.Graph;
 
 /** Draws the causal graph where the engine placed it. A click picks an edge, or a cause and then an effect. */
 @SuppressWarnings("serial")
@@ -28,7 +28,7 @@ final class GraphCanvas extends JPanel {
   private static final int TIP = 8;
 
   private final Map<String, Rectangle> boxes = new LinkedHashMap<>();
-  private final Map<Model.Edge, Path2D> curves = new LinkedHashMap<>();
+  private final Map<Graph.Edge, Path2D> curves = new LinkedHashMap<>();
   private String cause;
   private String effect;
 
@@ -42,12 +42,12 @@ final class GraphCanvas extends JPanel {
     });
   }
 
-  void show(Model model) {
+  void show(Graph graph) {
     boxes.clear();
     curves.clear();
     Rectangle all = new Rectangle();
-    model.nodes.forEach(node -> boxes.put(node.name, node.box.getBounds()));
-    model.edges.forEach(edge -> curves.put(edge, curve(edge.route)));
+    graph.nodes.forEach(node -> boxes.put(node.name, node.box.getBounds()));
+    graph.edges.forEach(edge -> curves.put(edge, curve(edge.route)));
     boxes.values().forEach(all::add);
     curves.values().forEach(curve -> all.add(curve.getBounds()));
     setPreferredSize(new Dimension(all.width + TIP, all.height + TIP));
@@ -82,7 +82,7 @@ final class GraphCanvas extends JPanel {
       }
     }
     BasicStroke reach = new BasicStroke(TIP);
-    Model.Edge hit = curves.keySet().stream()
+    Graph.Edge hit = curves.keySet().stream()
         .filter(edge -> reach.createStrokedShape(curves.get(edge)).contains(point)).findFirst().orElse(null);
     picked.accept(hit == null ? null : hit.from, hit == null ? null : hit.to);
   }
@@ -102,7 +102,7 @@ final class GraphCanvas extends JPanel {
     pen.dispose();
   }
 
-  private void paintEdge(Graphics2D pen, Model.Edge edge, Path2D curve) {
+  private void paintEdge(Graphics2D pen, Graph.Edge edge, Path2D curve) {
     boolean lit = effect == null ? chosen(edge.from) || chosen(edge.to) : chosen(edge.from) && chosen(edge.to);
     pen.setColor(lit ? Widgets.ACCENT : cause == null ? Widgets.MUTED : Widgets.LINE);
     pen.setStroke(new BasicStroke((float) (0.5 + 1.2 * edge.stability) + (lit ? 1 : 0)));

@@ -83,7 +83,7 @@ final class Tasks {
     protected T doInBackground() {
       return question.apply(study.watchedBy((stage, done, total) -> SwingUtilities.invokeLater(() -> {
         if (!isDone()) {
-          show(name + ": " + stage, done, total);
+          show(stage, done, total);
         }
       })));
     }

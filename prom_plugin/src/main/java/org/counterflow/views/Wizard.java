@@ -70,7 +70,7 @@ public final class Wizard {
   private JComponent framed(Page page) {
     JComponent frame =
         Widgets.stack(null, Widgets.padded(Widgets.stack(null, page.component(), tasks.component())), null);
-    frame.setPreferredSize(new Dimension(640, 400));
+    frame.setPreferredSize(new Dimension(640, 480));
     return frame;
   }
 

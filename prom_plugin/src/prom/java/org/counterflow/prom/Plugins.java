@@ -41,7 +41,7 @@ public final class Plugins {
 
   /** Shows the result of either. */
   @Plugin(name = RESULT, parameterLabels = RESULT, returnLabels = "View", returnTypes = JComponent.class,
-      level = PluginLevel.Regular, userAccessible = false)
+      level = PluginLevel.Regular)
   @Visualizer
   public static JComponent view(PluginContext context, Analysis analysis) {
     return AnalysisView.of(analysis);

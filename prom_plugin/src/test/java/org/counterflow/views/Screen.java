@@ -54,10 +54,10 @@ final class Screen {
     return get(named(JTextComponent.class, name)::getText);
   }
 
-  /** The text once it is as wanted; the test's time limit ends the wait otherwise. */
+  /** The text once it is as wanted; an error or the test's time limit ends the wait otherwise. */
   String await(String name, Predicate<String> wanted) {
     while (!wanted.test(text(name))) {
-      if (Thread.interrupted()) {
+      if (Thread.interrupted() || Widgets.BAD.equals(get(named(JComponent.class, "status")::getForeground))) {
         throw new AssertionError(name + " stayed: " + text(name) + "; status: " + text("status"));
       }
       LockSupport.parkNanos(20_000_000);

@@ -90,7 +90,7 @@ class ViewsTest {
     Analysis analysis = new Analysis(STUDY, null, Collections.emptyList());
     Screen view = new Screen(Screen.get(() -> AnalysisView.of(analysis)));
     String before = view.await("sentences", text -> !text.isEmpty());
-    assertEquals(STUDY.explain(Projects.DEAR).get(0).text, before);
+    assertEquals(STUDY.explain(Projects.DEAR).get(0).text, before.replace("\n\n", "\n"));
 
     view.choose("feature", Projects.SIZE);
     view.choose("value", "5");
@@ -100,7 +100,9 @@ class ViewsTest {
     view.assertPlain();
 
     view.openTab(1);
+    view.openTab(2);
     view.await("equations", text -> text.contains(Projects.COST));
+    view.await("status", String::isEmpty);
     view.choose("cause", Projects.SIZE);
     view.choose("effect", Projects.EFFORT);
     view.click("Remove");
@@ -109,7 +111,8 @@ class ViewsTest {
     assertEquals(STUDY.settings(), analysis.study().settings());
     view.click("Refit");
     String after = view.await("sentences", text -> !text.isEmpty() && !text.equals(before));
-    assertEquals(STUDY.removeEdge(Projects.SIZE, Projects.EFFORT).explain(Projects.DEAR).get(0).text, after);
+    assertEquals(STUDY.removeEdge(Projects.SIZE, Projects.EFFORT).explain(Projects.DEAR).get(0).text,
+        after.replace("\n\n", "\n"));
     assertNotEquals(STUDY.settings(), analysis.study().settings());
   }
 

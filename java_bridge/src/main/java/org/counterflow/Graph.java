@@ -5,8 +5,8 @@ import java.awt.geom.Rectangle2D;
 import java.util.List;
 import java.util.function.IntFunction;
 
-/** A causal model: its graph, laid out, and its equations and checks as text. */
-public final class Model {
+/** A causal graph, laid out for drawing. */
+public final class Graph {
   /** A feature and its place in a drawing. */
   public static final class Node {
     /** The feature's name. */
@@ -46,19 +46,11 @@ public final class Model {
   public final List<Node> nodes;
   /** The graph's edges. */
   public final List<Edge> edges;
-  /** What {@code counterflow learn} prints. */
-  public final String text;
 
-  Model(Message reply) {
+  Graph(Message reply) {
     nodes = reply.rows("nodes", Node::new);
     IntFunction<List<Point2D>> routes =
         reply.children("routes", row -> new Point2D.Double(row.number("x"), row.number("y")));
     edges = reply.rows("edges", row -> new Edge(row, routes.apply(row.index())));
-    text = reply.option("text");
-  }
-
-  @Override
-  public String toString() {
-    return text;
   }
 }

@@ -1,20 +1,19 @@
 package org.counterflow.views;
 
-import java.awt.Font;
 import java.awt.GridLayout;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import javax.swing.JButton;
 import javax.swing.JComboBox;
 import javax.swing.JComponent;
-import javax.swing.JSplitPane;
 import javax.swing.JTextArea;
-import org.counterflow.Model;
+import org.counterflow.Graph;
 import org.counterflow.Study;
 
-/** The causal graph and the equations. Edits to edges gather until the model is refitted. */
-final class ModelView {
+/** The causal graph. Edits to its edges gather here, and reach the explanations when the user refits. */
+final class GraphView {
   private static final String NO_EDITS = "Click an edge, or a cause and then its effect.";
 
   private interface Edit {
@@ -26,11 +25,10 @@ final class ModelView {
   private final Runnable refitted;
   private final JComboBox<String> cause = Widgets.choice(Collections.emptyList());
   private final JComboBox<String> effect = Widgets.choice(Collections.emptyList());
-  private final GraphCanvas graph = new GraphCanvas((from, to) -> {
+  private final GraphCanvas canvas = new GraphCanvas((from, to) -> {
     cause.setSelectedItem(from);
     effect.setSelectedItem(to);
   });
-  private final JTextArea equations = Widgets.padded(Widgets.paragraph("", Widgets.INK));
   private final JTextArea edits = Widgets.paragraph(NO_EDITS, Widgets.MUTED);
   private final JButton refit = Widgets.button("Refit", this::refit);
   private final JButton discard = Widgets.button("Discard edits", this::discard);
@@ -38,25 +36,22 @@ final class ModelView {
   /** The study with the edits that wait for a refit, or null. */
   private Study edited;
 
-  ModelView(Analysis analysis, Tasks tasks, Runnable refitted) {
+  GraphView(Analysis analysis, Tasks tasks, Runnable refitted) {
     this.analysis = analysis;
     this.tasks = tasks;
     this.refitted = refitted;
     cause.setName("cause");
     effect.setName("effect");
-    equations.setName("equations");
     edits.setName("edits");
-    equations.setFont(new Font(Font.MONOSPACED, Font.PLAIN, 12));
     cause.addActionListener(event -> highlight());
     effect.addActionListener(event -> highlight());
-    JComponent tools = Widgets.beside(null, ends(), Widgets.row(
+    JComponent tools = Widgets.row(
         Widgets.button("Add", () -> edit("Add", Study::addEdge)),
         Widgets.button("Remove", () -> edit("Remove", Study::removeEdge)),
-        Widgets.button("Orient", () -> edit("Orient", Study::orientEdge))));
-    JComponent pending = Widgets.beside(null, edits, Widgets.row(refit, discard));
-    panel = Widgets.padded(Widgets.stack(Widgets.stack(null, tools, pending),
-        Widgets.split(JSplitPane.HORIZONTAL_SPLIT, 0.6, Widgets.scrolling(graph), Widgets.scrolling(equations)), null));
-    discard();
+        Widgets.button("Orient", () -> edit("Orient", Study::orientEdge)));
+    JComponent controls = Widgets.stack(null, ends(), Widgets.beside(tools, edits, Widgets.row(refit, discard)));
+    panel = Widgets.padded(Widgets.stack(controls, Widgets.scrolling(canvas), null));
+    hold(null, NO_EDITS);
   }
 
   private JComponent ends() {
@@ -72,23 +67,25 @@ final class ModelView {
   }
 
   void load() {
-    if (equations.getText().isEmpty()) {
-      tasks.run("Describing the model", analysis.study(), Study::model, this::show);
-    }
+    tasks.run("Drawing the graph", shown(), Study::graph, this::show);
   }
 
-  private void show(Model model) {
-    List<String> names = model.nodes.stream().map(node -> node.name).collect(Collectors.toList());
-    Widgets.offer(cause, names);
-    Widgets.offer(effect, names);
-    cause.setSelectedItem(null);
-    effect.setSelectedItem(null);
-    graph.show(model);
-    equations.setText(model.text);
+  private Study shown() {
+    return edited == null ? analysis.study() : edited;
+  }
+
+  private void show(Graph graph) {
+    List<String> names = graph.nodes.stream().map(node -> node.name).collect(Collectors.toList());
+    for (JComboBox<String> end : Arrays.asList(cause, effect)) {
+      Object chosen = end.getSelectedItem();
+      Widgets.offer(end, names);
+      end.setSelectedItem(chosen);
+    }
+    canvas.show(graph);
   }
 
   private void highlight() {
-    graph.highlight((String) cause.getSelectedItem(), (String) effect.getSelectedItem());
+    canvas.highlight((String) cause.getSelectedItem(), (String) effect.getSelectedItem());
   }
 
   private void swap() {
@@ -104,13 +101,16 @@ final class ModelView {
       tasks.warn("Choose a cause and an effect first.");
       return;
     }
-    tasks.run("Editing", edited == null ? analysis.study() : edited, study -> edit.apply(study, from, to),
-        study -> hold(study, (edited == null ? "Waiting for a refit: " : edits.getText() + ";  ")
-            + verb + " " + from + " \u2192 " + to));
+    tasks.run("Editing", shown(), study -> edit.apply(study, from, to), study -> {
+      String earlier = edited == null ? "Waiting for a refit: " : edits.getText() + ";  ";
+      hold(study, earlier + verb + " " + from + " \u2192 " + to);
+      load();
+    });
   }
 
   private void discard() {
     hold(null, NO_EDITS);
+    load();
   }
 
   private void hold(Study study, String summary) {
@@ -121,14 +121,8 @@ final class ModelView {
   }
 
   private void refit() {
-    Study asked = edited;
-    tasks.run("Refitting", asked, Study::model, model -> {
-      analysis.replace(asked);
-      if (edited == asked) {
-        discard();
-      }
-      show(model);
-      refitted.run();
-    });
+    analysis.replace(edited);
+    hold(null, NO_EDITS);
+    refitted.run();
   }
 }
