@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from counterflow.errors import InputError
 from counterflow.explain.attribution import attributions
 from counterflow.explain.levers import Lever
-from counterflow.explain.outcomes import outcomes
+from counterflow.explain.outcomes import keeping_ties, outcomes
 from counterflow.explain.question import Question
 from counterflow.explain.results import (
     Answer,
@@ -51,6 +52,14 @@ def what_ifs(
     question: Question, table: SituationTable, rows: Ints, changes: Mapping[str, float]
 ) -> list[WhatIf]:
     """Any value may be tried here, whatever the limits. A case need not keep its ending."""
+    for name in changes:
+        gate = table[name].feature.gate
+        if (
+            gate in table.columns
+            and not changes.get(gate)
+            and (table[gate].observed & (table[gate].values == 0)).any()
+        ):
+            raise InputError(f"'{name}' belongs to a step that this case skipped. Also set {gate}=1.")
     levers = [Lever(table[name].feature, np.array([value]), 0.0, 0, 1.0) for name, value in changes.items()]
     free = replace(question, markers=(), ties=(), followers={}, bounds={})
     trial = Trial(free, levers, table, question.predictor.abduct(table))
@@ -71,7 +80,7 @@ def _situations(table: SituationTable, rows: Ints) -> list[Situation]:
 def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     question, table = trial.question, trial.table
     findings = search(trial)
-    listed = findings.listed
+    listed = keeping_ties(trial, findings.listed)
     explanations: list[list[Explanation]] = [[] for _ in blanks]
     distances = trial.distance(listed.values, listed.situation).tolist()
     for i, outcome, distance in zip(listed.situation, outcomes(trial, listed), distances, strict=True):

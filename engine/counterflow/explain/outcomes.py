@@ -55,6 +55,14 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
     ]
 
 
+def keeping_ties(trial: Trial, plans: Plans) -> Plans:
+    """Those whose tied values still fit together as they will be told, each by its median."""
+    for tie in trial.question.ties if len(plans) else ():
+        drawn = trial.twins.take(plans.situation).replay(trial.changes(plans.values[:, None]), tie.names)
+        plans = plans[tie.holds({name: middle(each[0], True) for name, each in drawn.items()})]
+    return plans
+
+
 def curves(trial: Trial) -> tuple[Curve, ...]:
     """The outcome of the trial's one situation along each lever's grid."""
     found, table = [], trial.table
@@ -89,7 +97,8 @@ def _moved(trial: Trial, name: str, situations: Ints, after: Floats) -> Bools:
     column, spreads = trial.table[name], trial.question.precedents.spreads
     before, cells = column.values[situations], column.cells[situations]
     slight = 1e-12 * np.abs(before)
-    if column.feature.scale.numeric and not trial.question.predictor.exact:
+    tied = any(name in tie.names for tie in trial.question.ties)
+    if column.feature.scale.numeric and not (trial.question.predictor.exact or tied):
         slight = slight + _NOTICEABLE * spreads[name]
         slight = np.maximum(slight, _NOTICEABLE / 5 * spreads[trial.table.target] * column.feature.part)
     differs = (np.isnan(before) != np.isnan(after)) | (np.abs(after - before) > np.nan_to_num(slight))

@@ -77,7 +77,7 @@ class Design:
         evidence = math.log(self.rows + 1)
         searched = sum(f.shape == "step" and f not in self.sample.shapes(f.feature).factors for f in term)
         curved = sum(f.shape not in ("line", "share") and not f.indicator for f in term)
-        return PLAIN + evidence * (curved / 2 + searched + len(term) - 1) + 3 * searched
+        return PLAIN + evidence * (0.8 * curved + searched + len(term) - 1) + 3 * searched
 
     def parent_price(self, name: str) -> float:
         """More candidates, or more levels, give chance more ways to look like a cause."""

@@ -77,8 +77,9 @@ class CausalModel:
         return Twins.of(self.wiring, situations, self.seed, _ROUGH_DRAWS if rough else _DRAWS)
 
     def parents(self, name: str) -> list[str]:
-        """Those that most members agree on."""
-        return [parent for parent in self.wiring.uses[name] if self._share(parent, name) >= _SHOWN]
+        """Those that it has in the graph; of an undecided edge, by the first member's direction."""
+        earlier = list(self.mechanisms)[: list(self.mechanisms).index(name)]
+        return [other for other in earlier if self._share(other, name) + self._share(name, other) >= _SHOWN]
 
     def _share(self, cause: str, effect: str) -> float:
         members = self.wiring.uses[effect].get(cause)

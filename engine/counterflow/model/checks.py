@@ -40,7 +40,7 @@ def summarise(model: CausalModel, table: SituationTable, levers: Sequence[str]) 
         form, equation = mechanism.describe(
             name, {n: column.feature.scale for n, column in table.columns.items()}
         )
-        if not mechanism.uses():
+        if not parents:
             form, equation = form if form == "given" else "no parents", f"{name} = noise"
         mechanisms.append(MechanismSummary(table[name].feature, equation, form, fit))
     if len(findings) > _MOST_FINDINGS:

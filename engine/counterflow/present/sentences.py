@@ -96,7 +96,9 @@ class Narrator:
         cautions = [CORRELATIONAL] if self.correlational else []
         if outcome.confounded:
             names = listed(feature.label for feature in outcome.confounded)
-            cautions.append(f"Something that the log lacks may drive both {names} and the outcome.")
+            cautions.append(
+                f"A hidden confounder, which the log lacks, may drive both {names} and the outcome."
+            )
         return cautions if outcome.supported else [*cautions, UNSUPPORTED]
 
     def _hedge(self, outcome: Outcome) -> str:

@@ -166,6 +166,8 @@ def parse_study(text: str, folder: Path = Path(), source: str = "The study") -> 
             "a path with backslashes needs 'single quotes'."
         ) from error
     given = {key.strip().lower().replace("-", "_"): value for key, value in stored.items()}
+    if len(given) < len(stored):
+        raise InputError(f"{source} gives a setting twice, in different spellings. Keep one.")
     files = {key: folder / given[key] for key in _FILES if isinstance(given.get(key), str)}
     return Settings().replace(**given | files)
 

@@ -36,6 +36,8 @@ def copies(table: SituationTable, tiers: Tiers, preferred: Collection[str]) -> d
             pattern = np.round((values - known[0]) / (other - known[0]), 6) + 0.0
         else:
             codes = pd.factorize(values)[0]
+            if codes.max() > len(known) / 4:  # ids tell all rows apart, as any two of them do
+                continue
             pattern = np.where(codes < 0, np.nan, codes)
         if (original := originals.setdefault(np.nan_to_num(pattern, nan=np.inf).tobytes(), name)) != name:
             found[name] = original
