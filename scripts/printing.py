@@ -1,5 +1,6 @@
 """The benchmarks' Markdown tables."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 
@@ -16,4 +17,8 @@ def print_table(title: str, rows: Sequence[Mapping[str, object]]) -> None:
 def _cell(value: object) -> str:
     if not isinstance(value, float):
         return str(value)
-    return "" if value != value else f"{value:.3f}" if abs(value) < 10 else f"{value:,.1f}"
+    if math.isnan(value):
+        return ""
+    if 0 < abs(value) < 0.01:
+        return f"{value:.4f}"
+    return f"{value:.3f}" if abs(value) < 10 else f"{value:,.1f}"
