@@ -130,11 +130,6 @@ def test_every_source_names_the_place_of_an_event_without_activity(source_of):
         read_log(source_of([*EVENTS[:5], ("7", None, *EVENTS[5][2:])]))
 
 
-def test_every_source_can_leave_attributes_out(source_of):
-    log = read_log(source_of(EVENTS), keep=lambda name: name == "ok")
-    assert (list(log.attributes), log.case_attributes.shape) == (["ok", "org:resource"], (3, 0))
-
-
 def test_every_source_can_be_cancelled(source_of):
     def cancel(*_):
         raise CancelledError

@@ -49,8 +49,18 @@ CASES = {
         {"scale": Scale(Kind.ORDERED, ("a", "b", "c"))},
         among(0, 1, 2),
     ),
-    "unordered": (Choice, lambda x: (RACE + np.outer([-1, 0, 1], x - 3)).argmax(0), {"scale": Scale(Kind.CATEGORY, ("a", "b", "c"))}, among(0, 1, 2)),
-    "count": (Repeats, lambda x: np.cumprod(0.6 * x - 2.5 + TURNS > 0, 0).sum(0), {"scale": Scale(Kind.COUNT)}, whole),
+    "unordered": (
+        Choice,
+        lambda x: (RACE + np.outer([-1, 0, 1], x - 3)).argmax(0),
+        {"scale": Scale(Kind.CATEGORY, ("a", "b", "c"))},
+        among(0, 1, 2),
+    ),
+    "count": (
+        Repeats,
+        lambda x: np.cumprod(0.6 * x - 2.5 + TURNS > 0, 0).sum(0),
+        {"scale": Scale(Kind.COUNT)},
+        whole,
+    ),
     "skipped": (
         Gated,
         lambda x: np.where(COUNT > 0, 3 * x + NORMAL, np.nan),
@@ -66,7 +76,7 @@ CASES = {
     "sum": (Summed, lambda x: x + np.exp(0.3 * NORMAL), {}, lambda values: values > 0),
     "mixture": (Mixture, lambda x: 3 * x + NORMAL, {}, np.isfinite),
     "given": (Given, lambda x: x**2 + NORMAL, {}, np.isfinite),
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module", params=CASES)

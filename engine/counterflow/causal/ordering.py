@@ -185,6 +185,7 @@ class _Search:
         for known in self._known[name]:
             if known.parents <= offered <= known.offered:
                 return known
+        progress.pulse()
         rules = self._rules
         candidates = rules.candidates(name, [other for other in self._start if other in offered])
         required = [parent for parent in rules.required(name) if parent in candidates]

@@ -1,7 +1,7 @@
 """Explaining many situations in bounded memory, here or on other cores or machines, with the same answers."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from itertools import islice
 
 from counterflow import progress
@@ -43,20 +43,19 @@ def _in_parallel(tasks: Iterator[Task], n_jobs: int, scheduler: str | None) -> I
         else:
             config = joblib.parallel_config("dask", n_jobs=-1, client=stack.enter_context(_client(scheduler)))
         with config:
-            parallel = joblib.Parallel(batch_size=1)
-        run: Callable[..., list[list[Answer]]] = stack.enter_context(parallel)
+            run, workers = stack.enter_context(joblib.Parallel(batch_size=1)), joblib.effective_n_jobs(None)
         # In waves, so that answers do not pile up faster than they are written.
-        while wave := list(islice(tasks, 4 * max(parallel._effective_n_jobs(), 1))):
+        while wave := list(islice(tasks, 4 * max(workers, 1))):
             yield from run(joblib.delayed(answers)(*task) for task in wave)
 
 
-def _client(scheduler: str):  # type: ignore[no-untyped-def]
+def _client(scheduler: str) -> AbstractContextManager[object]:
     try:
         from distributed import Client
     except ImportError as error:
         raise InputError("A scheduler needs Dask. Install Counterflow with its `dask` extra.") from error
     try:
-        return Client(scheduler, timeout=10, set_as_default=False)
+        return Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {scheduler}. Check the address, and that it runs."

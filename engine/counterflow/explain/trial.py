@@ -12,6 +12,7 @@ from counterflow.explain.levers import Lever
 from counterflow.explain.predictor import Twins
 from counterflow.explain.question import Question
 from counterflow.features.table import Cell, SituationTable
+from counterflow.progress import pulse
 from counterflow.question.values import Bools, Floats, Ints
 
 SUREST = 0.995
@@ -125,6 +126,7 @@ class Trial:
             chance, progress = np.empty((2, *values.shape[1:]))
             stride = max(1, _CHUNK // max(len(situations), 1))
             for part in (slice(first, first + stride) for first in range(0, values.shape[1], stride)):
+                pulse()
                 drawn = twins.replay(self.changes(values[:, part]), wanted)
                 chance[part], progress[part] = self._judge(drawn, situations)
             trust = np.where(np.isnan(values), 1.0, self._trust[:, None, None]).min(0, initial=1.0)

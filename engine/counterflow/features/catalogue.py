@@ -1,6 +1,6 @@
 """The features that a log offers, and the situation table for a target."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -48,6 +48,9 @@ class Catalogue:
 
     def table(self, names: Iterable[str]) -> SituationTable:
         return self._rows.with_columns(self._column(self._vocabulary.term(name)) for name in names)
+
+    def keep_only(self, names: Collection[str]) -> None:
+        self._columns = {name: column for name, column in self._columns.items() if name in names}
 
     def settable_by(self, activity: str, table: SituationTable) -> set[str]:
         cases = whole_cases(self._process).take(self._target.situations.case)

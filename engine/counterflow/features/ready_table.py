@@ -1,7 +1,7 @@
 """A situation table that the user brings, in place of a log."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -48,6 +48,9 @@ class ReadyTable:
         columns = [self._column(self.resolve(name)) for name in names]
         kept = chosen(self._settings.where, len(self._frame), self.resolve, self._column)
         return self._all_rows.with_columns(columns).take(kept)
+
+    def keep_only(self, names: Collection[str]) -> None:
+        """Its columns are the input itself, so they all stay."""
 
     def settable_by(self, activity: str, table: SituationTable) -> set[str]:
         raise InputError(

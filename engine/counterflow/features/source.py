@@ -1,6 +1,6 @@
 """What later stages ask of a log or a ready-made table."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Protocol
 
 from counterflow.features.offer import Offer
@@ -24,6 +24,9 @@ class FeatureSource(Protocol):
 
     def table(self, names: Iterable[str]) -> SituationTable:
         """The target's situations under `where`: those columns, then the target."""
+
+    def keep_only(self, names: Collection[str]) -> None:
+        """Free the other columns; they are measured again if asked for."""
 
     def settable_by(self, activity: str, table: SituationTable) -> set[str]:
         """The table's features that are usually set by the time the activity is done."""

@@ -1,6 +1,5 @@
 """From a sheet of events to an `EventLog`: ordered, paired into instances, and split into cases."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +19,7 @@ from counterflow.log.converted import FIRST, LAST, UNFINISHED, UTC_OFFSET
 from counterflow.log.event_log import EventLog
 from counterflow.log.frames import as_text
 from counterflow.log.instances import Events, instances_of
-from counterflow.log.roles import CASE_PREFIX, Roles, find_roles
+from counterflow.log.roles import Roles, find_roles
 from counterflow.log.sheet import Sheet
 from counterflow.log.traces import Traces
 from counterflow.log.words import note_lookalikes, words
@@ -28,9 +27,7 @@ from counterflow.question.settings import Reading
 from counterflow.question.values import Ints
 
 
-def assemble(
-    source: Sheet | Traces, reading: Reading, keep: Callable[[str], bool] = lambda _: True
-) -> EventLog:
+def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
     """Empties the source's columns as it goes, to bound memory."""
     sheet = source.events if isinstance(source, Traces) else source
     if not sheet.rows:
@@ -42,11 +39,11 @@ def assemble(
     standard = {
         key: words(sheet, name, as_text(sheet.columns.pop(name))) for key, name in roles.standard.items()
     }
-    columns = interpreter.attributes(_kept(sheet, keep))
+    columns = interpreter.attributes(list(sheet.columns))
 
     backwards = _runs_newest_first(cases.of_event, events.end)
     if isinstance(source, Traces):
-        case_columns = Interpreter(source.cases, reading.date_format).attributes(_kept(source.cases, keep))
+        case_columns = Interpreter(source.cases, reading.date_format).attributes(list(source.cases.columns))
         sheet.notes += source.cases.notes
     else:
         cases = cases.reversed() if backwards else cases
@@ -74,11 +71,6 @@ def assemble(
         events=sheet.rows,
         notes=tuple(sheet.notes),
     )
-
-
-def _kept(sheet: Sheet, keep: Callable[[str], bool]) -> list[str]:
-    sheet.columns = {name: cells for name, cells in sheet.columns.items() if keep(CASE_PREFIX.sub("", name))}
-    return list(sheet.columns)
 
 
 def _events(sheet: Sheet, roles: Roles, interpreter: Interpreter) -> Events:

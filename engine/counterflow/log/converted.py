@@ -1,7 +1,7 @@
 """Restores a log that `write_parquet` stored, with nothing interpreted anew."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from counterflow.log.cases import cases_of_rows
 from counterflow.log.dates import microseconds
 from counterflow.log.event_log import EventLog
 from counterflow.log.frames import as_text
-from counterflow.log.roles import STANDARD
 from counterflow.log.sheet import Sheet, Text
 from counterflow.question.settings import Reading
 from counterflow.question.values import Ints
@@ -22,9 +21,7 @@ UTC_OFFSET, UNFINISHED = "counterflow:utc_offset", "counterflow:unfinished"
 FIRST, LAST = "counterflow:first_event", "counterflow:last_event"
 
 
-def restore(
-    sheet: Sheet, metadata: Mapping[bytes, bytes], reading: Reading, keep: Callable[[str], bool]
-) -> EventLog | None:
+def restore(sheet: Sheet, metadata: Mapping[bytes, bytes], reading: Reading) -> EventLog | None:
     """None for any other file, for one that was edited, and where `reading` picks other columns."""
     try:
         about = json.loads(metadata[ABOUT])
@@ -50,8 +47,7 @@ def restore(
     def frame(names: list[str], chosen_rows: Ints) -> pd.DataFrame:
         stored = list(sheet.columns)[len(sheet.columns) - len(names) :]
         columns = {name: take(column, chosen_rows) for name, column in zip(names, stored, strict=True)}
-        kept = {name: column for name, column in columns.items() if name in STANDARD or keep(name)}
-        return pd.DataFrame(kept, index=pd.RangeIndex(len(chosen_rows)), copy=False)
+        return pd.DataFrame(columns, index=pd.RangeIndex(len(chosen_rows)), copy=False)
 
     case_attributes = frame(about["case_attributes"], case_rows)
     attributes = frame(about["attributes"], rows)

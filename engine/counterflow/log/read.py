@@ -1,7 +1,7 @@
 """The way in for every log and table."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -40,19 +40,14 @@ _UNSUPPORTED = (
 _DEFAULTS = Reading()
 
 
-def read_log(
-    source: object, reading: Reading = _DEFAULTS, keep: Callable[[str], bool] = lambda _: True
-) -> EventLog:
-    """From a path, a DataFrame or a pm4py log.
-
-    `keep` chooses attributes by name, to save memory. Resource, role, group and lifecycle are always kept.
-    """
+def read_log(source: object, reading: Reading = _DEFAULTS) -> EventLog:
+    """From a path, a DataFrame or a pm4py log."""
     if isinstance(source, EventLog):
         return source
     if isinstance(source, pd.DataFrame):
-        return assemble(read_frame(source), reading, keep)
+        return assemble(read_frame(source), reading)
     if type(source).__module__.startswith("pm4py.") and type(source).__name__ == "EventLog":
-        return assemble(read_pm4py(source), reading, keep)
+        return assemble(read_pm4py(source), reading)
     if not isinstance(source, str | os.PathLike):
         # Packages that the engine must not import, such as the Java bridge, register their own readers.
         for reader in entry_points(group="counterflow.logs"):
@@ -60,11 +55,11 @@ def read_log(
                 return log
     with _file(source) as (path, suffix):
         if suffix in _XES:
-            return assemble(read_xes(path), reading, keep)
+            return assemble(read_xes(path), reading)
         if suffix in _PARQUET:
             sheet, metadata = read_parquet(path)
-            return restore(sheet, metadata, reading, keep) or assemble(sheet, reading, keep)
-        return assemble(_sheet(path, suffix, reading, for_log=True), reading, keep)
+            return restore(sheet, metadata, reading) or assemble(sheet, reading)
+        return assemble(_sheet(path, suffix, reading, for_log=True), reading)
 
 
 def read_table(source: object, reading: Reading = _DEFAULTS) -> pd.DataFrame:

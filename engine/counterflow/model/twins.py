@@ -106,7 +106,7 @@ class Twins:
                 changed[name] = self._forced(name, changes[name][:, None, None, :], changed, moved)
             elif moved:
                 changed[name] = self._natural(name, changed)
-            if name in changed and np.array_equal(*np.broadcast_arrays(changed[name], self.world[name])):
+            if name in changed and (changed[name] == self.world[name]).all():
                 del changed[name]
         values = now(wanted, self.world, changed)
         return {name: each.reshape((1,) * (4 - each.ndim) + each.shape) for name, each in values.items()}

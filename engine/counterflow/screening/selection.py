@@ -37,6 +37,7 @@ def as_named(source: FeatureSource, named: Sequence[str], completed: bool) -> Se
         tied = [name for tie in ties(offered) if len({*tie.names} & {*named}) == 2 for name in tie.names]
         markers = ending_markers(offered.select(offered.columns.keys() - unusable(offered).keys()))
         table = source.table([*named, *gates, *tied, *markers])
+    source.keep_only(table.columns)
     return Selection(table, named, {}, notes)
 
 
@@ -58,6 +59,7 @@ def by_default(source: FeatureSource, named: Sequence[str], seed: int, workable:
             f"Kept the {len(kept)} features that bear most on the target, of {len(kept) + len(dropped)}."
         )
     table = table.select(kept)
+    source.keep_only(table.columns)
     return Selection(
         table, kept, left_out | dict.fromkeys(dropped, _TRIMMED), [*notes, *_doubts(table, leaks)]
     )
