@@ -70,6 +70,7 @@ def _top_level(path: Path) -> Iterator[Element]:
         remove_blank_text=True,
         remove_comments=True,
         remove_pis=True,
+        collect_ids=False,
     )
     log, unfinished = None, 0
     with Stream(path) as stream:

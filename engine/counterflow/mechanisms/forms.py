@@ -18,6 +18,7 @@ from counterflow.mechanisms.terms import Regression, Term
 from counterflow.question.values import Bools, Floats, Ints
 
 _MOST_REPEATS = 12
+_FEWEST_EXCEPTIONS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +88,7 @@ class Forms:
     def threshold(self) -> Draft:
         levels, level = np.unique(self.values, return_inverse=True)
         passed = level > np.arange(len(levels) - 1)[:, None]
-        found = pilot(
-            self._deciding(passed[0]), Hurdles(passed, np.ones_like(passed)), self.rounds, self.start
-        )
+        found = self._pilot(self._deciding(passed[0]), Hurdles(passed, np.ones_like(passed)))
         offsets = np.minimum.accumulate(found.fit.offsets)
         edges = np.concatenate([[np.inf], offsets, [-np.inf]])
         chance = logistic(found.fit.fitted + edges[level]) - logistic(found.fit.fitted + edges[level + 1])
@@ -107,8 +106,8 @@ class Forms:
         more, rows = passed[0], self.design.mask.copy()
         rows[rows] = more
         once, again = Hurdles(passed[:1], tried[:1]), Hurdles(passed[1:, more], tried[1:, more])
-        first = pilot(self._deciding(more), once, self.rounds)
-        further = pilot(Design(self.design.sample, rows, self.design.candidates, ()), again, self.rounds)
+        first = self._pilot(self._deciding(more), once)
+        further = self._pilot(Design(self.design.sample, rows, self.design.candidates, ()), again)
         likelihood = once.log_likelihood(first.fit)
         likelihood[more] += again.log_likelihood(further.fit)
         offsets = np.concatenate([first.fit.offsets, further.fit.offsets])
@@ -125,7 +124,7 @@ class Forms:
         rare = np.quantile(self.values[others], RANKS[::4], method="lower") if others.any() else np.zeros(0)
         sides = np.array([*(self.values == level for level in levels), *([others] if len(rare) else [])])
         everyone = np.ones((1, len(self.values)), dtype=bool)
-        pilots = [pilot(self.design, Hurdles(side[None], everyone), self.rounds) for side in sides]
+        pilots = [self._pilot(self.design, Hurdles(side[None], everyone)) for side in sides]
         rates = np.array([logistic(found.fit.fitted + found.fit.offsets) for found in pilots])
 
         def build(members: Ints) -> Choice:
@@ -133,6 +132,12 @@ class Forms:
             return Choice(tuple(replace(s, intercepts=s.intercepts + o) for s, o in scores), levels, rare)
 
         return self._draft(pilots, np.log((rates * sides).sum(0) / rates.sum(0)), build)
+
+    def _pilot(self, design: Design, hurdles: Hurdles) -> Pilot:
+        """A handful of exceptions would find a cause in anything."""
+        if min(hurdles.passed.sum(), (hurdles.tried & ~hurdles.passed).sum()) < _FEWEST_EXCEPTIONS:
+            design = design.narrowed(())
+        return pilot(design, hurdles, self.rounds, self.start if design.candidates else ())
 
     def _deciding(self, happened: Bools) -> Design:
         """For a step that decides the ending: without the steps that only cases of one ending ever reach.

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from counterflow.features.table import Cell
 from counterflow.mechanisms.composite import Gated, Mixture, Summed, Total
 from counterflow.mechanisms.contract import Mechanism
-from counterflow.mechanisms.design import Design
+from counterflow.mechanisms.design import PLAIN, Design, parents
 from counterflow.mechanisms.fitting import RARE
 from counterflow.mechanisms.forms import Draft, Forms
 from counterflow.mechanisms.sample import Sample
@@ -50,6 +51,8 @@ def draft(
             2 if rough else 12 if name == sample.table.target else 6,
         )
         found = _climb(forms, scale, _TARGET_LEVELS if name == sample.table.target else _LEVELS)
+        if not rough and scale.numeric and (plainer := _without_proxy(forms, found, scale)):
+            found, candidates = plainer[0], [other for other in candidates if other != plainer[1]]
         # Where a parent is unrecorded, its own causes would stand in for it and pass for direct ones.
         recorded = rows & np.all([sample.table[p].cells != Cell.UNRECORDED for p in found.parents], axis=0)
         if rough or not max(40, rows.sum() / 8) <= recorded.sum() < rows.sum():
@@ -69,6 +72,28 @@ def mixed(builders: Sequence[Callable[[Ints], Mechanism]], chosen: Ints, members
         if len(used) == 1
         else Mixture(variants, np.array([used.index(i) for i in chosen[members]]))
     )
+
+
+def _without_proxy(forms: Forms, found: Draft, scale: Scale) -> tuple[Draft, str] | None:
+    """The draft without a parent that only mends the curve of another, few-valued one that all but fixes it."""
+    design, terms = forms.design, found.pilots[0].screen.terms if len(found.pilots) == 1 else ()
+    curved = parents(term for term in terms if design.price(term) > PLAIN)
+    values = {
+        name: np.nan_to_num(design.sample.table[name].values[design.mask]) for name in found.contenders()
+    }
+    for base, proxy in product(curved, values):
+        levels, level = np.unique(values[base], return_inverse=True)
+        if not 2 < len(levels) <= _FEW_VALUES or proxy in design.required:
+            continue
+        own = values[proxy] - (np.bincount(level, values[proxy]) / np.bincount(level))[level]
+        if base != proxy and 0 < own.var() < 0.02 * values[proxy].var():
+            plainer = _climb(forms.narrowed({*design.candidates} - {proxy}), scale, _LEVELS)
+            pulls = own * plainer.pilots[0].fit.residuals
+            # Within a level only the proxy's own noise varies, and a true cause would show it.
+            evidence = np.square(np.bincount(level, pulls)) / (np.bincount(level, np.square(pulls)) + 1e-300)
+            if evidence.sum() < 2 * len(levels) + 10 and pulls.sum() ** 2 < 10 * (pulls @ pulls):
+                return plainer, proxy
+    return None
 
 
 def _parts(sample: Sample, candidates: Sequence[str], whole: Floats) -> tuple[str, ...]:
@@ -115,7 +140,7 @@ def _best(forms: Forms, rungs: list[Callable[[Forms], Draft]]) -> Draft:
     bar = max(found.score for found in started.values()) - 20 - 0.08 * len(forms.values)
     drafts = {
         rung: rung(replace(forms, start=found.pilots[0].screen.terms))
-        if found.unfinished or rung is not rungs[0]
+        if forms.rounds > 2 and (found.unfinished or rung is not rungs[0])
         else found
         for rung, found in started.items()
         if found.score > bar
