@@ -101,7 +101,7 @@ class ViewsTest {
 
     view.openTab(1);
     view.openTab(2);
-    view.await("equations", text -> text.contains(Projects.COST));
+    assertEquals(STUDY.model(), view.await("equations", text -> !text.isEmpty()));
     view.await("status", String::isEmpty);
     view.choose("cause", Projects.SIZE);
     view.choose("effect", Projects.EFFORT);
