@@ -17,6 +17,7 @@ ORDERS = 8
 _ROWS = 3000
 _EDGE = 8.0
 _SMALL = 12
+_DEEPEST = 4
 
 Order = list[str]
 
@@ -42,10 +43,18 @@ def search_orders(rules: Rules, seed: int, pinned: Sequence[Sequence[str]] = ())
     search = _Search(rules, Sample(rules.table, seed, most_rows=_ROWS))
     best = search.best()
     random = generator(seed, "orders")
-    leanings = [dict(zip(best, random.permutation(len(best)), strict=True)) for _ in range(ORDERS // 2 - 1)]
-    leanings += [{name: -rank for name, rank in leaning.items()} for leaning in leanings]
-    leanings.append({name: -rank for rank, name in enumerate(best)})
-    orders = [best, *(search.leaning(best, leaning, pinned) for leaning in leanings)]
+    leanings = [
+        dict(zip(best, random.permutation(len(best)).tolist(), strict=True)) for _ in range(ORDERS // 2 - 1)
+    ]
+    leanings = [{name: rank for rank, name in enumerate(best)}, *leanings]
+    leanings = [
+        {name: side * rank for name, rank in leaning.items()} for leaning in leanings for side in (1, -1)
+    ]
+    # A lever is more often set in view of a simultaneous feature than the cause of it.
+    for i, leaning in enumerate(leanings):
+        leaning |= {name: leaning[name] + (2 if i < ORDERS - 2 else -2) * len(best) for name in rules.levers}
+    best = search.leaning(best, leanings[0], ())
+    orders = [best, *(search.leaning(best, leaning, pinned) for leaning in leanings[1:])]
     common = {name: set.intersection(*(set(o[: o.index(name)]) for o in orders)) for name in best}
     return Orders(
         orders,
@@ -74,15 +83,17 @@ class _Search:
 
     def best(self) -> Order:
         """Each group of neighbours is climbed from several orders, as a chain cannot be turned link by link."""
-        order, random = self._start, generator(self._sample.seed, "restarts")
+        order = self._start
         for group in self._groups():
-            shuffles = 4 if len(group) <= _SMALL else 0
-            starts = [group, group[::-1], *(random.permutation(group).tolist() for _ in range(shuffles))]
+            order = self._climbed(order, group)
+            fill = iter(sorted(group, key=order.index, reverse=True))
+            starts = [[next(fill) if name in group else name for name in order]]
+            starts += [
+                self._raised(order, name, set(), (), _DEEPEST) for name in group if len(group) <= _SMALL
+            ]
             for start in dict.fromkeys(map(tuple, starts)):
-                fill = iter(start)
-                climbed = [next(fill) if name in group else name for name in order]
-                if self._rules.keeps(climbed):
-                    climbed = self._climbed(climbed, group)
+                if list(start) != order and self._rules.keeps(start):
+                    climbed = self._climbed(list(start), group)
                     order = climbed if self._gain(order, climbed).sum() > 0.5 else order
         return order
 
@@ -118,18 +129,37 @@ class _Search:
         return order
 
     def leaning(self, order: Order, rank: dict[str, int], pinned: Sequence[Sequence[str]]) -> Order:
-        """The order with each edge that the data leaves undecided pointing from the lower rank."""
-        for _ in range(3):
-            for cause, effect in self._edges(order):
-                if rank[cause] < rank[effect] or any({cause, effect} <= set(group) for group in pinned):
-                    continue
-                move = self._reversed(order, cause, effect)
-                # A direction that needs further edges to fit as well is no rival.
-                if move and len(self._edges(move, outside=True)) <= len(self._edges(order, outside=True)):
-                    gain = self._gain(order, move)
-                    if gain.sum() > -3 - 2.5 * gain.std() * np.sqrt(len(gain)):
-                        order = move
+        """The order in which features of a lower rank come first, as far as the data leaves that open."""
+        placed: set[str] = set()
+        for name in sorted(order, key=rank.__getitem__):
+            order = self._raised(order, name, placed, pinned, _DEEPEST)
+            placed.add(name)
         return order
+
+    def _raised(
+        self, order: Order, name: str, placed: set[str], pinned: Sequence[Sequence[str]], depth: int
+    ) -> Order:
+        """With the undecided edges into a feature turned round. That may need its causes' to be turned first."""
+        for cause in sorted((self.parents(name, order) & self._neighbours[name]) - placed, key=order.index)[
+            ::-1
+        ]:
+            if any({cause, name} <= {*group} for group in pinned):
+                continue
+            move = self._turned(order, cause, name)
+            if move is None and depth:
+                move = self._turned(
+                    self._raised(order, cause, placed | {name}, pinned, depth - 1), cause, name
+                )
+            order = move or order
+        return order
+
+    def _turned(self, order: Order, cause: str, effect: str) -> Order | None:
+        """With that edge reversed, if that fits about as well and needs no further edge."""
+        move = self._reversed(order, cause, effect)
+        if move is None or len(self._edges(move, outside=True)) > len(self._edges(order, outside=True)):
+            return None
+        gain = self._gain(order, move)
+        return move if gain.sum() > -5 - 3 * gain.std() * np.sqrt(len(gain)) else None
 
     def parents(self, name: str, order: Order) -> frozenset[str]:
         """Its parents, if it has neighbours in its tier."""

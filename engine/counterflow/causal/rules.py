@@ -22,6 +22,7 @@ class Rules:
     settled: Collection[str] = ()  # features with an equation, which gain no other parent
     copies: Mapping[str, str] = field(default_factory=dict)  # a feature that repeats another, and that one
     skeleton: CausalGraph | None = None  # between its nodes, only its edges may be used
+    levers: Collection[str] = ()  # that the user named
 
     def candidates(self, name: str, earlier: Iterable[str]) -> list[str]:
         """Those of `earlier` that may be parents of `name`."""

@@ -58,11 +58,13 @@ class Precedents:
             times = np.where(had, self.table.times, np.nan)
             first, last = np.fmin.reduce(times, 1, keepdims=True), np.fmax.reduce(times, 1, keepdims=True)
             result &= ~((situations.times < first - _ON_STAFF) | (situations.times > last + _ON_STAFF))
-        # An outcome that is no number shows too little of a curve's shape to carry it beyond the cases.
+        # An outcome that is no number shows too little of a curve's shape to carry it beyond the cases,
+        # so there an amount that closely follows others stays near them.
         if counted or (numeric and not self.table[self.table.target].feature.scale.numeric):
             drawn = predictor.abduct(_unknown(situations, [lever.name])).replay({}, [lever.name])[lever.name]
             low, high = np.quantile(drawn, [0.01, 0.99], axis=(0, 1, 2), method="inverted_cdf")
-            result &= ~((grid < low) | (grid > high))
+            anchored = counted or high - low < 0.5 * np.ptp(np.nanquantile(column.values, [0.01, 0.99]))
+            result &= ~(((grid < low) | (grid > high)) & anchored)
         return result
 
     @cached_property

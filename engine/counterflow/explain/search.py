@@ -69,10 +69,13 @@ def first_of(groups: Ints, count: int, *keys: Floats | Ints) -> Ints:
 
 
 def _hopeful(trial: Trial, plans: Plans) -> Plans:
-    """Those that reach the confidence. Failing that, those that beat doing nothing by more than a new throw."""
+    """Those that reach the confidence. Failing that, the likeliest that beat doing nothing by more than a new throw."""
     nothing, reached = trial.nothing[plans.situation], plans.chance >= trial.question.confidence
     added = plans.chance - nothing.chance
     better = (added >= _WORTHWHILE) & (plans.progress - nothing.progress >= added / 4)
+    best = np.zeros(len(trial.table))
+    np.maximum.at(best, plans.situation, added * better)
+    better &= added >= 0.6 * best[plans.situation]
     return plans[reached | (better & ~np.isin(plans.situation, plans.situation[reached]))]
 
 

@@ -21,6 +21,7 @@ def candidates(target: Target, vocabulary: Vocabulary) -> list[Term]:
     aligned = process.settings.net and target.term.measure.perspective != "conformance"
     terms = [
         *vocabulary.of_case(),
+        vocabulary.call("timestamp", Takes.NOTHING),
         vocabulary.call("open_cases", Takes.NOTHING),
         *(vocabulary.call(word, Takes.NOTHING) for word in _CONFORMANCE if aligned),
         *(vocabulary.call("count", Takes.STEP, step) for step in (*activities, *process.settings.groups)),

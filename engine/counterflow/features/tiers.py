@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from counterflow.features.table import SituationTable
+from counterflow.features.table import CASE_START, SituationTable
 
 Tiers = list[list[str]]
 _ROWS = 2000
@@ -10,10 +10,11 @@ _CLEAR = 2 / 3
 
 
 def tiers(table: SituationTable) -> Tiers:
-    """Features that time does not order share a tier. The target has the last one to itself."""
-    names = [name for name in table.columns if name != table.target]
+    """Features that time does not order share a tier. Nothing moves the calendar, and the target comes last."""
+    calendar = [[name] for name in table.columns if name == CASE_START != table.target]
+    names = [name for name in table.columns if name not in (table.target, CASE_START)]
     if not names:
-        return [[table.target]]
+        return [*calendar, [table.target]]
     rows = np.argsort(table.cases.astype(str), kind="stable")[:: max(1, len(table) // _ROWS)]
     moments = np.array([table[name].moments[rows] for name in names])
     timed = ~np.isnan(moments)
@@ -38,4 +39,4 @@ def tiers(table: SituationTable) -> Tiers:
             result[-1].append(first)
         else:
             result.append([first])
-    return [[names[i] for i in sorted(tier)] for tier in result] + [[table.target]]
+    return [*calendar, *([names[i] for i in sorted(tier)] for tier in result), [table.target]]

@@ -1,6 +1,7 @@
 """The terms on offer for one feature: which there are, what they cost and which look promising."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,13 +10,15 @@ from itertools import combinations, product
 import numpy as np
 from numpy.typing import NDArray
 
+from counterflow.features.table import Role
 from counterflow.mechanisms.responses import Fit
-from counterflow.mechanisms.sample import FEWEST_ROWS, Sample, support
+from counterflow.mechanisms.sample import FEWEST_ROWS, MOST_LEVELS, Sample, support
 from counterflow.mechanisms.stepwise import Prices
 from counterflow.mechanisms.terms import Factor, Term, term_at
 from counterflow.question.values import Bools, Floats, Ints
 
 PLAIN = 3.0  # the price of a line or a level, once its feature is a parent
+_CONTROL = 10.0
 
 
 class Design:
@@ -59,6 +62,14 @@ class Design:
     def factor_prices(self) -> Floats:
         return np.array([self.price((factor,)) for factor in self.factors])
 
+    @cached_property
+    def plain(self) -> list[int]:
+        """The factors that are lines, or levels of a feature with few."""
+        levels = Counter(factor.feature for factor in self.factors if factor.shape == "level")
+        return [
+            i for i, f in enumerate(self.factors) if f.shape in ("line", "level") and levels[f.feature] <= 12
+        ]
+
     def columns(self, terms: Sequence[Term]) -> Floats:
         """The terms' standardised values, a row each."""
         return np.array([self._column(term)[0] for term in terms]).reshape(len(terms), self.rows)
@@ -86,17 +97,31 @@ class Design:
         return math.log(self.rows + 1) / 2 + 2 * math.log(rivals) + (levels - 1) / 2 + math.log(levels)
 
     def prices(self, terms: Sequence[Term], inflation: Floats) -> Prices:
+        """`inflation` may go on beyond the terms, for controls that belong to no parent."""
         names, reads = parents(terms), [{factor.feature for factor in term} for term in terms]
         # Of two features that fit equally well, the first is taken.
         order = [1e-3 * self.candidates.index(term[0].feature) for term in terms]
+        own = np.array([-np.inf if term in self.compulsory else self.price(term) for term in terms]) + order
+        read = np.array([[name in each for each in reads] for name in names], dtype=bool).reshape(
+            len(names), -1
+        )
+        controls = len(inflation) - len(terms)
         return Prices(
-            np.array([-np.inf if term in self.compulsory else self.price(term) for term in terms]) + order,
+            np.pad(own, (0, controls), constant_values=_CONTROL),
             np.array([self.parent_price(name) for name in names]),
-            np.array([[name in read for read in reads] for name in names], dtype=bool).reshape(
-                len(names), len(terms)
-            ),
+            np.pad(read, ((0, 0), (0, controls))),
             inflation,
         )
+
+    def groupings(self) -> list[Ints]:
+        """Ways to group the rows that are too fine for terms: batches, and categories such as the customer."""
+        columns = (self.sample.table[name] for name in self.candidates)
+        many = [
+            self.sample.shapes(column.feature.name).ranks[1][self._rows]
+            for column in columns
+            if len(column.feature.scale.levels) > MOST_LEVELS and column.feature.role is not Role.OWNER
+        ]
+        return [groups for groups in (self.clusters, *many) if len(np.unique(groups)) < self.rows / 3]
 
     def carried(self, terms: Iterable[Term]) -> list[Term]:
         """Those of the terms that rest on enough of these rows."""
@@ -176,17 +201,22 @@ class Screen:
 
     def refinements(self, margin: float) -> list[Term]:
         """The best of the design's refinements, and of products with features that do nothing alone."""
-        terms = [*self.design.refinements(self.terms, self.fit), *self._moderated()]
-        terms = [term for term in dict.fromkeys(terms) if term not in self.terms]
+        terms = [
+            term
+            for term in dict.fromkeys(self.design.refinements(self.terms, self.fit))
+            if term not in self.terms
+        ]
         columns = self.design.columns(terms)
         gains = self._gains(columns @ self._probes.T, np.square(columns) @ self.fit.weights)
         worth = gains - margin * np.array([self.design.price(term) for term in terms])
-        return self.design.carried(terms[i] for i in np.argsort(-worth)[:12] if worth[i] > 0)
+        return self.design.carried(
+            [*(terms[i] for i in np.argsort(-worth)[:12] if worth[i] > 0), *self._moderated()]
+        )
 
     def rivals(self) -> list[Term]:
         """Factors that could stand in for one of the terms, such as a collinear bystander."""
         products, norms = self._factor_products
-        along = products[:, 1 : len(self._basis) + 1]
+        along = products[:, 1:]
         left = np.maximum(norms - np.square(along).sum(1), 1e-4 * norms + 1e-30)
         duals = np.linalg.pinv(self._design_matrix @ (self._basis * self.fit.weights).T)
         overlaps = np.square(along @ (duals / (np.linalg.norm(duals, axis=0) + 1e-300)))[:, 1:].T
@@ -195,6 +225,23 @@ class Screen:
             near = [i for i in np.flatnonzero(likeness > 0.6) if (self.design.factors[i],) not in self.terms]
             chosen += [indices[0] for indices in self._by_feature(likeness, np.array(near, int)).values()][:2]
         return self.design.carried((self.design.factors[i],) for i in chosen)
+
+    def group_means(self) -> Floats:
+        """Controls: the terms' means in the groups that differ most in their luck (Mundlak's device).
+
+        Where a control pays, its term is judged within groups only, so that a group's luck is not put down to it.
+        """
+        columns, residuals = self.design.columns(self.terms), self.fit.residuals
+
+        def means(groups: Ints, values: Floats) -> Floats:
+            return np.asarray((np.bincount(groups, values) / np.maximum(np.bincount(groups), 1))[groups])
+
+        groupings = self.design.groupings()
+        if not groupings:
+            return columns[:0]
+        groups = max(groupings, key=lambda each: means(each, residuals).var() / len(np.unique(each)))
+        between = np.array([means(groups, column) for column in columns]).reshape(columns.shape)
+        return np.asarray(between[(between.var(1) > 0.1) & (between.var(1) < 0.95)])
 
     def inflation(self, terms: Sequence[Term]) -> Floats:
         """How far each term's gain is overstated where the rows of a cluster share both it and their luck."""
@@ -222,20 +269,21 @@ class Screen:
         return grouped
 
     def _moderated(self) -> list[Term]:
-        products, norms = self._factor_products
-        gains = np.square(products[:, len(self._basis) + 1 :]) / (norms[:, None] + 1e-30) / self._noise
-        gains[self.design.factor_prices > PLAIN] = 0
-        best = np.argsort(-gains, axis=None)[:4]
-        return [
-            tuple(sorted((*self.terms[term], self.design.factors[factor])))
-            for factor, term in zip(*np.unravel_index(best, gains.shape), strict=True)
-            if gains[factor, term] > 10
-            and len(self.terms[term]) == 1
-            and self.design.factors[factor].feature != self.terms[term][0].feature
-        ]
+        """The products of two lines or levels that pull most on the residuals."""
+        plain, factors = self.design.plain, self.design.factors
+        columns, squares = self.design.matrix[plain], self.design.squares[plain]
+        pulls = (columns * self._probes[0].astype(np.float32)) @ columns.T
+        gains = np.triu(
+            np.square(pulls) / ((squares * self.fit.weights.astype(np.float32)) @ squares.T + 1e-9), 1
+        )
+        best = np.argsort(-gains, axis=None)[:6]
+        pairs = zip(*np.unravel_index(best[gains.flat[best] > 14 * self._noise], gains.shape), strict=True)
+        terms = [tuple(sorted((factors[plain[i]], factors[plain[j]]))) for i, j in pairs]
+        # A product says what it should only beside its factors.
+        return [each for a, b in terms if a.feature != b.feature for each in ((a, b), (a,), (b,))]
 
     def _gains(self, products: Floats, norms: Floats) -> Floats:
-        left = norms - np.square(products[:, 1 : len(self._basis) + 1]).sum(1)
+        left = norms - np.square(products[:, 1:]).sum(1)
         return np.asarray(np.square(products[:, 0]) / np.maximum(left, 1e-5 * norms + 1e-30) / self._noise)
 
     @cached_property
@@ -258,10 +306,10 @@ class Screen:
 
     @cached_property
     def _probes(self) -> Floats:
-        """One product with these gives a term's pull on the residuals, its overlap, and its interactions."""
+        """One product with these gives a term's pull on the residuals, and its overlap with the terms."""
         weighted = self._basis * self.fit.weights
         pull = (self.fit.residuals - (weighted @ self.fit.residuals) @ self._basis) * self.fit.weights
-        return np.vstack([pull, weighted, pull * self._design_matrix[1:5]])
+        return np.vstack([pull, weighted])
 
     @cached_property
     def _factor_products(self) -> tuple[Floats, Floats]:

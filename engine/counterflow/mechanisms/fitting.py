@@ -79,17 +79,18 @@ class Pilot:
         """The regression of each of `members`, on its own weighting of the blocks."""
         design, terms = self.screen.design, self.contenders
         lines = _lines(design, terms, self.fit)
+        lines = np.vstack([lines[:-1], self.screen.group_means() * lines[0], lines[-1]])
         edges = np.searchsorted(design.blocks, np.arange(design.sample.weights.shape[1] + 1))
         blocks = np.array([lines[:, a:b] @ lines[:, a:b].T for a, b in pairwise(edges)])
         grams = np.tensordot(design.sample.weights[members], blocks, 1)
         slopes = np.zeros((len(members), len(terms)))
         if terms:
             inflation = _inflation(blocks, len(self.screen.terms), self.fit.dispersion, design.rows)
-            inflation = np.maximum(inflation, self.screen.inflation(terms))
-            slopes = _stepwise(design, terms, self.fit, grams, inflation).resampled(RARE)
+            inflation[: len(terms)] = np.maximum(inflation[: len(terms)], self.screen.inflation(terms))
+            slopes = _stepwise(design, terms, self.fit, grams, inflation).resampled(RARE)[:, : len(terms)]
         means = grams[:, 0] / grams[:, :1, 0]
         centres, deviations = design.standardisation(terms)
-        intercepts = means[:, -1] + self.fit.fitted.mean() - (slopes * means[:, 1:-1]).sum(1)
+        intercepts = means[:, -1] + self.fit.fitted.mean() - (slopes * means[:, 1 : len(terms) + 1]).sum(1)
         used = np.flatnonzero(slopes.any(0))
         coefficients = slopes / deviations
         return Regression(
@@ -155,7 +156,7 @@ def _lines(design: Design, terms: Sequence[Term], fit: Fit) -> Floats:
 def _stepwise(design: Design, terms: Sequence[Term], fit: Fit, grams: Floats, inflation: Floats) -> Stepwise:
     centred = grams[:, 1:, 1:] - grams[:, 1:, :1] * grams[:, :1, 1:] / grams[:, :1, :1]
     if fit.dispersion is not None:
-        centred += np.diag([*design.ridge(terms), 0.0])
+        centred += np.diag(np.pad(design.ridge(terms), (0, centred.shape[1] - len(terms))))
     return Stepwise(centred, design.rows, fit.dispersion, design.prices(terms, inflation))
 
 

@@ -113,6 +113,8 @@ def _factors(column: Column) -> list[Factor]:
         shapes = [("step", level) for level in levels[:-1][:MOST_LEVELS]]
     elif len(levels) > 1:
         shapes = _curves(observed, levels, counts)
+        if column.feature.scale.kind is Kind.DATE:  # which has no natural zero
+            shapes = [shape for shape in shapes if shape[0] not in ("log", "inverse")]
     if shapes and np.any(column.cells == Cell.UNRECORDED):
         shapes.append(("absent", 0.0))
     return [Factor(column.feature.name, shape, float(knot)) for shape, knot in shapes]

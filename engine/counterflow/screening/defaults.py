@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from counterflow import progress
-from counterflow.features.table import Column, Role, SituationTable
+from counterflow.features.table import CASE_START, Column, Role, SituationTable
 from counterflow.features.tiers import tiers
 from counterflow.mechanisms.ladder import draft
 from counterflow.mechanisms.sample import Sample
@@ -38,7 +38,7 @@ def _unusable(column: Column) -> str | None:
         return "it never varies"
     if feature.symptom:
         return "passing time triggers its activity, so it follows from a long case and does not cause one"
-    if feature.scale.kind is Kind.DATE:
+    if feature.scale.kind is Kind.DATE and feature.name != CASE_START:
         return "it is a date; a measure such as between() makes a feature of it"
     if feature.scale.kind is Kind.CATEGORY:
         counts = np.bincount(values.astype(np.int64))

@@ -55,6 +55,9 @@ def _triggered(events: Events, rows: Ints, masks: dict[str, Bools], shortest: fl
         if len(events.firsts[name]) == len(events.by_activity[name]) == len(events.filled):
             continue
         any_other = _until(events, rows, ~fires)
+        if _nags(gaps[timer], any_other, fires, shortest):
+            yield name
+            continue
         for anchor, (at, since) in enumerate(zip(masks.values(), after, strict=True)):
             awaited = [any_other[at], *since[:timer], *since[timer + 1 :]]
             if _races(since[timer], since[anchor], awaited, fires.sum(), shortest):
@@ -84,6 +87,28 @@ def _races(
         return False
     spared = ~fired & np.isinf(anchor_again)
     return any(_cut_at(*delay, gaps[spared], gaps[on_time]) for gaps in awaited)
+
+
+def _nags(again: Floats, other: Floats, fires: Bools, shortest: float) -> bool:
+    """Whether the activity recurs at uneven times for as long as a wait lasts.
+
+    Then the wait ends anywhere between two of them, so its last stretch is as long as renewal theory says, or
+    as the others if they are spread over it. After a round of real work, the next step takes a time of its own.
+    """
+    repeats, closes = fires & (again < other), fires & (other <= again) & np.isfinite(other)
+    if min(repeats.sum(), closes.sum()) < 3 * _FEWEST or repeats.sum() < 0.1 * fires.sum():
+        return False
+    between, last = again[repeats], other[closes]
+    if np.median(between) < shortest or np.quantile(last, 0.95) > 1.3 * np.quantile(between, 0.95):
+        return False
+    ends = np.flatnonzero(closes & np.roll(repeats, 1))
+    if (
+        len(ends) >= _FEWEST
+        and np.mean(np.abs(other[ends] / np.maximum(again[ends - 1], 1) - 1) < 0.05) > 0.8
+    ):
+        return bool(np.std(between) > 0.05 * between.mean())
+    expected = np.square(between).mean() / between.mean() / 2
+    return bool(0.7 < last.mean() / expected < 1.35 and np.quantile(last, 0.1) < 0.3 * expected)
 
 
 def _peak(delays: Floats) -> tuple[float, float] | None:
