@@ -44,7 +44,7 @@ def test_the_papers_explanations(run, paper):
 def test_a_slow_permit_is_answered_and_its_follow_up_command_runs(run, data):
     question = [data / "logs" / "receipt.xes.gz", "--target", "duration()", "--goal", "<= 5d"]
     levers = ["--feature", "channel", "--actionable", "responsible"]
-    said = run("explain", *question, *levers, "--case", "case-10011").out
+    said = run("explain", *question, *levers, "--sensitive", "channel", "--case", "case-10011").out
     assert (
         "Case case-10011: The case took 44.1 days. The goal is at most 5 days.\nWhere the time went" in said
     )
@@ -52,6 +52,7 @@ def test_a_slow_permit_is_answered_and_its_follow_up_command_runs(run, data):
     [result] = run(*command[1:], *levers, "--json").json["results"]
     assert result["case"] == "case-10011"
     assert result["status"] != "already_met"
+    assert [each["name"] for each in result["sensitive"]] == ["channel"]
 
 
 def test_an_unselected_offer_is_answered(run, data):
@@ -148,6 +149,11 @@ def test_streamed_json_is_the_document_that_python_gives(run, paper):
     printed = run("explain", *paper, *GOAL, "--all", "--json", "-o", "out.json").json
     study = Study(paper[0], table=True, target=paper[3], equations=paper[5], goal=GOAL[1])
     assert printed == json.loads(Path("out.json").read_text()) == study.explain_all().to_dict()
+
+
+def test_two_jobs_print_what_one_does(run, paper):
+    alone, shared = (run("explain", *paper, *GOAL, "--all", "--jobs", jobs).out for jobs in (1, 2))
+    assert (alone == shared, "Summary" in alone) == (True, True)
 
 
 def test_no_case_missing_the_goal_is_an_empty_answer(run, paper):

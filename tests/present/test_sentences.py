@@ -91,7 +91,7 @@ def test_a_running_case_is_in_the_future():
         [Change(TEAM, nan, 20), Change(REVIEWS, nan, 0)], 450 * DAY, 0.9, (), (400 * DAY, 510 * DAY)
     )
     assert SLOW.sentence(Situation(0, "5", 1, nan, True), planned) == (
-        "If Team size is 20 and Review is skipped, the implementation will take 450 days. "
+        "If Team size is 20 and Review is skipped, the implementation will take about 450 days. "
         "Chance of meeting the goal: 90%. Likely range: 400 to 510 days."
     )
 
@@ -164,7 +164,7 @@ def test_a_customer_hears_nothing_of_staff_effects_or_what_would_not_work():
     )
     assert str(CustomerLetter(WON, [answer])).splitlines() == [
         "About your case 7",
-        "Selected was false. The goal is true.",
+        "Selected was false.",
         "What could make a difference:",
         "  - Had Complexity been 5 instead of 7, Selected might have been true instead of false.",
     ]

@@ -146,11 +146,10 @@ def learn(
     ] = None,
 ) -> None:
     """Learn the causal model: graph, equations and checks."""
-    from counterflow.cli.output import deliver
+    from counterflow.cli.output import deliver, save
     from counterflow.files import write_text
 
-    if save_graph:
-        study.graph.save(save_graph)
+    save(study.graph, save_graph)
     if report:
         write_text(report, study.model.to_html())
     deliver(study.model, study.notes, as_json, output)
@@ -176,14 +175,14 @@ def explain(
     ] = None,
 ) -> None:
     """Say how cases that missed the goal could have met it."""
-    from counterflow.cli.output import stream
+    from counterflow.cli.output import save, stream
 
     if not (whole_log or study.settings.cases):
         raise InputError("Which cases? Give --case ID, or --all for every case that missed the goal.")
     if customer and whole_log:
         raise InputError("A customer's version is about one case. Give --case ID in place of --all.")
     if customer:
-        study.explain().for_customer().save(customer)
+        save(study.explain().for_customer(), customer)
     stream(study, whole_log, as_json, output, report)
 
 

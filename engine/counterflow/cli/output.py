@@ -14,11 +14,15 @@ from counterflow.present.view import View
 from counterflow.study import Study
 
 
-def deliver(view: View, notes: Iterable[str], as_json: bool, *paths: Path | None) -> None:
-    terminal.note(notes)
-    for path in filter(None, paths):
+def save(view: View, path: Path | None) -> None:
+    if path:
         view.save(path)
         terminal.complain(f"Wrote {path}.")
+
+
+def deliver(view: View, notes: Iterable[str], as_json: bool, path: Path | None) -> None:
+    terminal.note(notes)
+    save(view, path)
     if as_json:
         terminal.write(export.as_json(view.to_dict()) + "\n")
     else:

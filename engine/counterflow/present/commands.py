@@ -7,7 +7,13 @@ from pathlib import Path
 from counterflow.question.settings import Reading, Settings
 from counterflow.question.values import format_duration
 
-_CARRIED = (*Reading.model_fields, "join", "net")  # these say what the log is, whatever the question
+_CARRIED = (*Reading.model_fields, "join", "net", "cluster")
+_REPEATED = {
+    "end_activities": "--end-activity",
+    "where": "--where",
+    "fixed": "--fixed",
+    "sensitive": "--sensitive",
+}
 
 
 def explain_command(path: Path | None, settings: Settings, target: str, goal: str, case: str | None) -> str:
@@ -26,10 +32,15 @@ def duration_goal(seconds: float) -> str:
 
 
 def _flags(settings: Settings) -> Iterator[str]:
+    """The settings that hold whatever the question: what the log is, and what must not be changed."""
     if settings.table:
         yield "--table"
     for name in _CARRIED:
         if isinstance(value := getattr(settings, name), str | Path):
             yield from (f"--{name.replace('_', '-')}", str(value))
-    for activity in settings.end_activities:
-        yield from ("--end-activity", activity)
+    for name, group in settings.groups.items():
+        for activity in group.activities if group.model_fields_set == {"activities"} else ():
+            yield from ("--group", f"{name}={activity}")
+    for name, flag in _REPEATED.items():
+        for value in getattr(settings, name):
+            yield from (flag, value)

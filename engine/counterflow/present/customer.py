@@ -8,6 +8,7 @@ import pandas as pd
 from counterflow.errors import InputError
 from counterflow.explain.results import Answer, Status
 from counterflow.features.table import Feature, Role
+from counterflow.log.event_log import GROUP, RESOURCE, ROLE
 from counterflow.present import html
 from counterflow.present.blocks import Block, Heading, Items, Paragraph
 from counterflow.present.phrases import meets
@@ -36,7 +37,8 @@ class CustomerLetter(View):
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading(self.title)]
         for answer in self.answers:
-            blocks.append(Paragraph(self.narrator.fact(answer.situation)))
+            which = f"Occasion {answer.situation.number}: " * (len(self.answers) > 1)
+            blocks.append(Paragraph(which + self.narrator.happened(answer.situation)))
             if sentences := self._sentences(answer):
                 blocks += [Paragraph("What could make a difference:"), Items(sentences)]
             elif answer.status is not Status.ALREADY_MET:
@@ -69,4 +71,5 @@ class CustomerLetter(View):
 
 
 def _internal(feature: Feature) -> bool:
-    return feature.role is Role.OWNER
+    """A ready-made table has no roles, but keeps the names that XES gives to the staff."""
+    return feature.role is Role.OWNER or feature.name.startswith((RESOURCE, ROLE, GROUP))

@@ -152,5 +152,5 @@ class WhatIfs(_Results[Counterfactual]):
 
 def _telling(spent: tuple[TimeSpent, ...], answer: Answer) -> tuple[TimeSpent, ...]:
     """Minutes between events do not explain a target of months, as one between date attributes can be."""
-    slight = sum(stretch.seconds for stretch in spent) < abs(answer.situation.observed) / 20
-    return () if slight else spent
+    whole = answer.unchanged.predicted if answer.unchanged else answer.situation.observed
+    return () if sum(stretch.seconds for stretch in spent) < abs(whole) / 20 else spent

@@ -28,7 +28,7 @@ def as_json(document: object) -> str:
 
 def number(value: float) -> float | None:
     """For JSON, which has no NaN."""
-    return round(float(value), 6) if math.isfinite(value) else None
+    return float(f"{value:.12g}") if math.isfinite(value) else None
 
 
 def suffix(path: Path, known: Sequence[str]) -> str:

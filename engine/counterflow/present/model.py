@@ -13,7 +13,7 @@ from counterflow.present import export
 from counterflow.present.blocks import Block, Heading, Items, Paragraph, Table
 from counterflow.present.context import Context
 from counterflow.present.graph import GraphView
-from counterflow.present.phrases import amount, counted, span
+from counterflow.present.phrases import counted, signed, span
 from counterflow.present.sentences import title
 from counterflow.present.view import Json, Plottable
 
@@ -104,10 +104,9 @@ class ModelView(Plottable):
         scale = self.context.stages.target.scale
         if effect.level is None:
             means = span(scale, effect.mean_before, effect.mean_after)
-            ends = [f"{'-' if end < 0 else '+'}{amount(scale, end)}" for end in effect.interval]
         else:
             means = f"{effect.mean_before:.1%} to {effect.mean_after:.1%}"
-            ends = [f"{end * 100:+.1f} points" for end in effect.interval]
+        ends = [signed(scale, end) for end in effect.interval]
         setting = span(effect.feature.scale, effect.before, effect.after)
         return [title(effect.feature), setting, means, " to ".join(dict.fromkeys(ends))]
 

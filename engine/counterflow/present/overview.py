@@ -3,9 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, fields
 from statistics import median, median_low, mode
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -44,15 +44,15 @@ class LeverSummary:
     kinds: str  # where it saves most, if anything sets those cases apart
 
 
-@dataclass
-class _Uses:
-    """A few numbers from each situation's first explanation with one lever."""
+class _Use(NamedTuple):
+    """A few numbers from a situation's first explanation with one lever."""
 
-    saved: list[int] = field(default_factory=list)
-    alone: int = 0
-    afters: list[float] = field(default_factory=list)
-    moves: list[float] = field(default_factory=list)
-    gains: list[float] = field(default_factory=list)
+    row: int
+    saves: bool
+    alone: bool
+    after: float
+    move: float
+    gain: float
 
 
 class Overview(Plottable):
@@ -64,7 +64,7 @@ class Overview(Plottable):
         self.running = 0
         self.expected = 0.0  # the number that the first explanations would save
         self._missed: list[int] = []
-        self._uses: defaultdict[str, _Uses] = defaultdict(_Uses)
+        self._uses: defaultdict[str, list[_Use]] = defaultdict(list)
         self._longest: Counter[str] = Counter()
         self._stretches: dict[str, TimeSpent] = {}
 
@@ -151,36 +151,34 @@ class Overview(Plottable):
         return levers_figure(counts, self.context.noun)
 
     def _add_levers(self, result: Result) -> None:
-        answer, seen = result.answer, set()
+        answer = result.answer
         baseline = answer.unchanged.predicted if answer.unchanged else result.subject.observed
         for first in answer.explanations[:1]:
             anyway = answer.unchanged.probability if answer.unchanged else None
             self.expected += (first.outcome.probability or 0) - (anyway or 0)
-        for explanation in answer.explanations:
-            outcome = explanation.outcome
+        saves, uses = answer.status is Status.REACHED, {}
+        for outcome in (explanation.outcome for explanation in reversed(answer.explanations)):
+            alone, gain = saves and len(outcome.changes) == 1, abs(outcome.predicted - baseline)
             for change in outcome.changes:
-                if change.feature.name in seen:
-                    continue
-                seen.add(change.feature.name)
-                uses = self._uses[change.feature.name]
-                uses.afters.append(change.after)
-                uses.moves.append(change.after - change.before)
-                uses.gains.append(abs(outcome.predicted - baseline))
-                if answer.status is Status.REACHED:
-                    uses.saved.append(result.subject.row)
-                    uses.alone += len(outcome.changes) == 1
+                move = change.after - change.before
+                uses[change.feature.name] = _Use(result.subject.row, saves, alone, change.after, move, gain)
+        for name, use in uses.items():
+            self._uses[name].append(use)
 
-    def _summary(self, feature: Feature, uses: _Uses) -> LeverSummary:
-        gains = _known(uses.gains) if self.context.narrator.target.scale.numeric else []
+    def _summary(self, feature: Feature, uses: list[_Use]) -> LeverSummary:
+        """What is typical is taken from the cases that the lever saves, if there are any."""
+        saving = [use for use in uses if use.saves]
+        gains = _known(use.gain for use in saving or uses)
+        rows = [use.row for use in saving]
         return LeverSummary(
             feature.name,
             title(feature),
-            saved=len(uses.saved),
-            alone=uses.alone,
-            improved=len(uses.afters) - len(uses.saved),
-            change=_typical_change(feature, uses),
-            gain=float(median(gains)) if gains else None,
-            kinds=kind_of_case(self.context.stages.table, np.array(self._missed), uses.saved, feature.name),
+            saved=len(saving),
+            alone=sum(use.alone for use in saving),
+            improved=len(uses) - len(saving),
+            change=_typical_change(feature, saving or uses),
+            gain=float(median(gains)) if gains and self.context.narrator.target.scale.numeric else None,
+            kinds=kind_of_case(self.context.stages.table, np.array(self._missed), rows, feature.name),
         )
 
 
@@ -188,10 +186,10 @@ def _known(values: Iterable[float]) -> list[float]:
     return [value for value in values if not math.isnan(value)]
 
 
-def _typical_change(feature: Feature, uses: _Uses) -> str:
-    moves = _known(uses.moves)
+def _typical_change(feature: Feature, uses: list[_Use]) -> str:
+    moves = _known(use.move for use in uses)
     if not feature.scale.numeric or not moves:
-        return f"to {feature.scale.format(mode(uses.afters))}"
+        return f"to {feature.scale.format(mode(use.after for use in uses))}"
     usual = max([move for move in moves if move < 0], [move for move in moves if move >= 0], key=len)
     way = ("mostly " if len(usual) < 0.9 * len(moves) else "") + ("down" if usual[0] < 0 else "up")
     return f"{way} by {amount(feature.scale, median_low(usual))}"

@@ -62,6 +62,15 @@ def amount(scale: Scale, gap: float) -> str:
     return Scale(Kind.DURATION if scale.kind is Kind.DATE else scale.kind).format(abs(gap))
 
 
+def signed(scale: Scale, gap: float) -> str:
+    """A difference in a numeric scale's unit, or else between two shares, in points."""
+    gap = round(gap, 10 if scale.kind in (Kind.NUMBER, Kind.COUNT) else 3)
+    size = (
+        amount(scale, gap) if scale.numeric else f"{abs(gap) * 100:.{0 if abs(gap) >= 0.02 else 1}f} points"
+    )
+    return f"{'-' if gap < 0 else '+' if gap else ''}{size}"
+
+
 def chance(probability: float) -> str:
     """Rounded down, so that 89.7% does not pass for the 90% that was asked for."""
     if probability >= 1:

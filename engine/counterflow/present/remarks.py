@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from counterflow.explain.results import Answer, Attribution, Obstacle, Sensitivity, Situation, Status
 from counterflow.features.time_spent import TimeSpent
-from counterflow.present.phrases import amount, chance, listed, opening
+from counterflow.present.phrases import amount, chance, listed, opening, signed
 from counterflow.present.sentences import Narrator
 from counterflow.question.values import format_duration
 
@@ -19,7 +19,7 @@ _OBSTACLES = {
     Obstacle.NO_PATH: "Nothing in this log {helps}: no lever has a stable path to {target}.",
     Obstacle.NO_ROOM: "Nothing {helps} in this case: the levers that affect {target} are past, skipped "
     "or pinned by limits.",
-    Obstacle.FALLS_SHORT: "The levers' ranges do not go far enough.",
+    Obstacle.FALLS_SHORT: "No change meets the goal: the levers' ranges do not go far enough.",
     Obstacle.CUT_OFF: "The search was cut off at the most changes allowed (--max-changes), while still gaining.",
     Obstacle.NO_TARGET: "Without {target} there is nothing to explain.",
 }
@@ -73,8 +73,8 @@ def why(narrator: Narrator, attribution: Attribution) -> str:
     if not attribution.shares:
         return f"Why: {typical}, and no cause in the model explains the difference."
     named = [(feature.label, share) for feature, share in attribution.shares]
-    parts = (f"{label} ({gap_words(narrator, share)})" for label, share in leading(named, _MOST_NAMED))
-    unexplained = gap_words(narrator, attribution.unexplained)
+    parts = (f"{label} ({signed(scale, share)})" for label, share in leading(named, _MOST_NAMED))
+    unexplained = signed(scale, attribution.unexplained)
     return f"Why: {typical}. The difference comes from {listed(parts)}, with {unexplained} unexplained."
 
 
@@ -83,13 +83,6 @@ def leading(shares: list[tuple[str, float]], most: int) -> list[tuple[str, float
     if len(shares) <= most + 1:
         return shares
     return [*shares[:most], ("other causes", math.fsum(share for _, share in shares[most:]))]
-
-
-def gap_words(narrator: Narrator, gap: float) -> str:
-    """Signed, in the target's unit or in points of chance."""
-    scale = narrator.target.scale
-    size = amount(scale, round(gap, 9)) if scale.numeric else f"{abs(gap) * 100:.0f} points"
-    return f"{'-' if gap < 0 else '+'}{size}"
 
 
 def fairness(narrator: Narrator, situation: Situation, sensitivity: Sensitivity) -> str:

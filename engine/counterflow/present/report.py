@@ -48,7 +48,7 @@ class Report:
         from counterflow.present import pictures
 
         context, stages = self._context, self._context.stages
-        several = overview if self._whole_log or len(self._rows) > 1 else None
+        several = overview if self._whole_log or len(self._rows) > _MOST_DRAWN else None
         cases = [
             (result, pictures.of_case(result) if index < _MOST_DRAWN else {})
             for index, result in enumerate(self._in_full)
@@ -72,7 +72,7 @@ class Report:
         )
 
     def _title(self) -> str:
-        if self._whole_log or len(self._rows) > 1:
+        if self._whole_log or len({result.case for result in self._in_full}) > 1:
             return "What would have met the goal"
         return f"What would have helped case {self._in_full[0].case}" if self._rows else "The causal model"
 

@@ -57,7 +57,8 @@ class Narrator:
             return f"{self.target.label} {modal} {'not arise' if situation.running else 'not have arisen'}"
         claim = _claim(self.target)
         if situation.running:
-            return f"{subject} {modal} {verb} {self.predicted(outcome)}{claim}"
+            about = "about " if self.likely_range(outcome) else ""
+            return f"{subject} {modal} {verb} {about}{self.predicted(outcome)}{claim}"
         if same(predicted, situation.observed):
             return f"{subject} {modal} still have {participle} {self.predicted(outcome)}{claim}"
         value = (
@@ -69,14 +70,15 @@ class Narrator:
 
     def fact(self, situation: Situation) -> str:
         """What happened, against the goal."""
+        return self.happened(situation) + (f" The goal is {self.goal.words}." if self.goal else "")
+
+    def happened(self, situation: Situation) -> str:
         subject, past, _, _ = self._verbs
         if situation.running:
-            happened = "It is still running."
-        elif math.isnan(situation.observed):
-            happened = f"The log does not give {self.target.label}."
-        else:
-            happened = f"{opening(subject)} {past} {self.observed(situation)}{_claim(self.target)}."
-        return f"{happened} The goal is {self.goal.words}." if self.goal else happened
+            return "It is still running."
+        if math.isnan(situation.observed):
+            return f"The log does not give {self.target.label}."
+        return f"{opening(subject)} {past} {self.observed(situation)}{_claim(self.target)}."
 
     def observed(self, situation: Situation) -> str:
         return "running" if situation.running else worded(self.target.scale, situation.observed, self.goal)
@@ -127,7 +129,7 @@ def condition(changes: Sequence[Change], running: bool) -> str:
 
 def title(feature: Feature) -> str:
     """A label without its filler, for charts and tables."""
-    if counts_activity(feature):
+    if _counts_activity(feature):
         return f"Count of {feature.activity}"
     bare = feature.label.removeprefix("the ")
     return opening(bare) if bare == feature.label else bare[0].upper() + bare[1:]
@@ -137,7 +139,7 @@ def caption(changes: Sequence[Change], separator: str = "; ") -> str:
     """The changes in short, for charts and tables: "Team size 42 → 26"."""
     return separator.join(
         f"Skip {change.feature.activity}"
-        if counts_activity(change.feature) and change.after == 0
+        if _counts_activity(change.feature) and change.after == 0
         else f"{title(change.feature)}{':' * (not change.feature.scale.numeric)} {arrow(change)}"
         for change in changes
     )
@@ -148,7 +150,7 @@ def arrow(change: Change) -> str:
     return f"→ {after}" if math.isnan(change.before) else f"{before} → {after}"
 
 
-def counts_activity(feature: Feature) -> bool:
+def _counts_activity(feature: Feature) -> bool:
     return feature.scale.kind is Kind.COUNT and feature.activity is not None
 
 
@@ -160,11 +162,12 @@ def _claim(feature: Feature) -> str:
 
 def _setting(change: Change) -> tuple[str, str]:
     feature, before, after = change.feature, change.before, change.after
-    if counts_activity(feature) and after == 0:
+    if _counts_activity(feature) and after == 0:
         return str(feature.activity), "skipped"
-    if counts_activity(feature):
-        was = f" instead of {times(before)}" if before > 0 and before != after else ""
-        return str(feature.activity), f"done {times(after)}{was}"
+    if _counts_activity(feature):
+        old = f"{before:g}" if min(before, after) > 2 else _times(before)
+        was = f" instead of {old}" if before > 0 and before != after else ""
+        return str(feature.activity), f"done {_times(after)}{was}"
     if claim := _claim(feature):
         return "it", feature.scale.format(after) + claim
     if same(before, after):
@@ -172,7 +175,7 @@ def _setting(change: Change) -> tuple[str, str]:
     return feature.label, instead(feature.scale, after, before)
 
 
-def times(count: float) -> str:
+def _times(count: float) -> str:
     return {1.0: "once", 2.0: "twice"}.get(count, f"{count:g} times")
 
 
@@ -186,7 +189,7 @@ def _effects(effects: Sequence[Change], running: bool) -> str:
 
 def _effect(effect: Change, running: bool) -> str:
     feature, before, after = effect.feature, effect.before, effect.after
-    if running or math.isnan(before) or not feature.scale.numeric or counts_activity(feature):
+    if running or math.isnan(before) or not feature.scale.numeric or _counts_activity(feature):
         subject, state = _setting(effect)
         return f"{subject} {'will be' if running else 'would have been'} {state}"
     moved = "fallen" if after < before else "risen"

@@ -22,7 +22,8 @@ from counterflow.present.figures.canvas import (
     titled,
     wrap,
 )
-from counterflow.present.remarks import gap_words, leading
+from counterflow.present.phrases import signed
+from counterflow.present.remarks import leading
 from counterflow.present.sentences import Narrator, title
 from counterflow.question.values import Kind, Scale
 
@@ -43,6 +44,7 @@ def bars_figure(bars: Sequence[Bar], measure: str, most: float = 0.0, colours: S
             words, (max(length, 0), row), (4, 0), textcoords="offset points", va="center", color=MUTED
         )
     low, high = min([0.0, *lengths]), max([most, *lengths])
+    axes.hlines(range(len(bars)), low, 0, color=FAINT, linewidth=0.6, zorder=0)
     axes.set(xlim=(low, high + 0.28 * (high - low or 1)), xticks=[], xlabel=wrap(measure, 62, 1))
     return figure
 
@@ -62,7 +64,7 @@ def why_figure(narrator: Narrator, attribution: Attribution) -> Figure:
     up_is_bad = narrator.target.scale.numeric and goal is not None and goal.high < float("inf")
     colours = [BAD if (share > 0) == up_is_bad else GOOD for _, share in shares]
     bars = [
-        (label, gap, gap_words(narrator, gap))
+        (label, gap, signed(narrator.target.scale, gap))
         for label, gap in [*shares, ("Unexplained", attribution.unexplained)]
     ]
     return bars_figure(bars, "Difference from a typical case", colours=[*colours, FAINT])

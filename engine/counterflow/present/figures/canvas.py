@@ -14,7 +14,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator
 from matplotlib.typing import RcKeyType
 
 from counterflow.present.blocks import printable
@@ -71,7 +71,7 @@ def canvas(
     """Margins are in inches and fixed, as automatic layout would double the time to draw."""
     figure = Chart((width, height + bottom + 0.1))
     total = figure.get_figheight()
-    return figure, figure.add_axes((left / width, bottom / total, 1 - (left + 0.25) / width, height / total))
+    return figure, figure.add_axes((left / width, bottom / total, 1 - (left + 0.4) / width, height / total))
 
 
 def labelled_rows(labels: list[str], bottom: float = 0.5) -> tuple[Figure, Axes]:
@@ -97,7 +97,7 @@ def wrap(text: str, width: int, lines: int) -> str:
 
 def in_units(axis: Axis, scale: Scale, values: Iterable[float], ticks: int = 5) -> tuple[float, str]:
     """Set up the ticks. Returns what to divide codes by, and the name of that unit."""
-    size, unit, words = 1.0, "", format_number
+    size, unit, words = 1.0, "", _tick
     if scale.kind is Kind.DURATION:
         largest = max((abs(value) for value in values if abs(value) < float("inf")), default=0.0)
         unit = format_duration(largest / 2).split()[1].rstrip("s") + "s"
@@ -143,6 +143,10 @@ def as_svg(figure: Figure, description: str) -> Markup:
     size = f"--width: {figure.get_figwidth() * 100:.0f}px"
     opening = Markup('<svg role="img" aria-label="{}" style="{}" ').format(description, size)
     return opening + Markup(f"{box[0]}>{body}")
+
+
+def _tick(number: float) -> str:
+    return format_number(number) if abs(number) < 100_000 else EngFormatter(sep="").format_eng(number)
 
 
 def _day(number: float) -> str:

@@ -26,7 +26,7 @@ from counterflow.present.figures.canvas import (
 )
 from counterflow.present.phrases import chance, opening
 from counterflow.present.sentences import Narrator, caption
-from counterflow.question.values import Floats
+from counterflow.question.values import Floats, Kind
 
 _MOST_LEVELS = 8
 _CHANCE = "Chance of meeting the goal"
@@ -75,7 +75,8 @@ def curve_figure(narrator: Narrator, curve: Curve) -> Figure:
     numeric, lever = narrator.target.scale.numeric, curve.feature.scale
     middle = curve.predicted if numeric else curve.probability
     ends = (curve.low, curve.high) if numeric else (middle, middle)
-    figure, axes = canvas(1.5, width=3.1, left=0.65 if lever.numeric else 1.25, bottom=0.55)
+    wordy = not lever.numeric or narrator.target.scale.kind is Kind.DATE
+    figure, axes = canvas(1.5, width=3.1, left=1.25 if wordy else 0.85, bottom=0.55)
     size, outcome = _outcome_axis(narrator, axes.yaxis if lever.numeric else axes.xaxis, curve.high)
     middle, low, high = middle / size, ends[0] / size, ends[1] / size
     if lever.numeric:
