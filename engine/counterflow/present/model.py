@@ -48,7 +48,7 @@ class ModelView(Plottable):
 
     def equation_list(self) -> list[Block]:
         """Features without parents are left out."""
-        equations = [_equation(each) for each in self.summary.mechanisms if each.fit is not None]
+        equations = [_equation(it) for it in self.summary.mechanisms if not it.equation.endswith("= noise")]
         return [Items(equations), Paragraph("Durations are in days.", aside=True)] if equations else []
 
     def findings(self) -> list[Block]:
@@ -124,7 +124,9 @@ class ModelView(Plottable):
 
 
 def _equation(mechanism: MechanismSummary) -> str:
-    fit = math.floor(max(mechanism.fit or 0, 0) * 1000) / 1000
+    if mechanism.fit is None:
+        return f"{mechanism.equation}  [{mechanism.form}]"
+    fit = math.floor(max(mechanism.fit, 0) * 1000) / 1000
     return f"{mechanism.equation}  [{mechanism.form}; explains {fit:.1%} of held-out variation]"
 
 

@@ -3,13 +3,14 @@
 import re
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from io import BytesIO, StringIO
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -95,17 +96,19 @@ def wrap(text: str, width: int, lines: int) -> str:
     return text
 
 
-def in_units(axis: Axis, scale: Scale, values: Iterable[float], ticks: int = 5) -> tuple[float, str]:
+def in_units(axis: Axis, scale: Scale, values: Sequence[float], ticks: int = 5) -> tuple[float, str]:
     """Set up the ticks. Returns what to divide codes by, and the name of that unit."""
-    size, unit, words = 1.0, "", _tick
+    size, unit = 1.0, ""
+    known = [value for value in values if np.isfinite(value)] or [0.0]
     if scale.kind is Kind.DURATION:
-        largest = max((abs(value) for value in values if abs(value) < float("inf")), default=0.0)
+        largest = max(map(abs, known))
         unit = format_duration(largest / 2).split()[1].rstrip("s") + "s"
         size = parse_duration(f"1{unit}")
-    elif scale.kind is Kind.DATE:
-        ticks, words = 2, _day
     axis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: words(round(value, 9))))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(round(value, 9))))
+    if scale.kind is Kind.DATE:  # two ticks, well apart, as dates are wide
+        days = {_day(at): at for at in np.interp([0.15, 0.85], [0, 1], [min(known), max(known)])}
+        axis.set_ticks(list(days.values()), list(days))
     return size, unit
 
 
