@@ -4,7 +4,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from counterflow.errors import InputError
+from counterflow import progress
+from counterflow.errors import CancelledError, InputError
 from counterflow.question.settings import Reading
 from counterflow_bridge.dispatcher import MAX_LOGS, Dispatcher
 from counterflow_bridge.logs import read_message
@@ -43,6 +44,18 @@ def test_an_empty_value_restores_the_default_and_a_range_keeps_other_limits(disp
     text = ask(dispatcher, "set", limited, setting="k", value="").option("settings")
     text = ask(dispatcher, "range", text, feature="Size@Plan", low="2", high="").option("settings")
     assert text.split("\n") == ['[limits."Size@Plan"]', 'low = "2"', 'direction = "down"', ""]
+
+
+def test_a_cancellation_during_the_writing_keeps_the_earlier_file(dispatcher, tmp_path):
+    def cancel(*_):
+        raise CancelledError
+
+    file = tmp_path / "study.toml"
+    ask(dispatcher, "save", "k = 3", output="study", file=str(file))
+    ask(dispatcher, "inspect")
+    with progress.listening(cancel), pytest.raises(CancelledError):
+        ask(dispatcher, "save", output="study", file=str(file))
+    assert file.read_text() == "k = 3\n"
 
 
 def test_any_request_gives_a_reply_or_a_clear_error(load, dispatcher, tmp_path):

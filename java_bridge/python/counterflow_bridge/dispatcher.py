@@ -3,10 +3,14 @@
 Each request names its log and carries its study's text, so all that is kept here can be made again.
 """
 
+import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
+from counterflow import progress
+from counterflow.files import replacing
 from counterflow.present.explanations import Explanations
 from counterflow.present.view import View
 from counterflow.question.settings import Limit, Reading, Settings, parse_study, read_study
@@ -136,7 +140,13 @@ def _what_if(study: Study, request: Message) -> Message:
 
 
 def _save(study: Study, request: Message) -> Message:
-    _choice(_OUTPUTS, request, "output")(study).save(request.option("file"))
+    path = Path(request.option("file"))
+    with TemporaryDirectory() as folder:
+        draft = Path(folder, f"draft{path.suffix}")
+        _choice(_OUTPUTS, request, "output")(study).save(draft)
+        progress.report("Saving")  # a late cancellation still leaves the user's file alone
+        with replacing(path) as scratch:
+            shutil.copyfile(draft, scratch)
     return Message("done")
 
 

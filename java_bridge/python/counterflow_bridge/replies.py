@@ -61,7 +61,7 @@ def levers(found: Sequence[Lever]) -> Message:
 
 
 def model(view: ModelView) -> Message:
-    return _reply({"text": as_text([Paragraph(view.headline), *view.findings()])})
+    return _reply({"text": as_text([Paragraph(view.headline), *view.equation_list(), *view.findings()])})
 
 
 def graph(view: GraphView) -> Message:

@@ -31,10 +31,9 @@ public final class AnalysisView {
     this.analysis = analysis;
     cases = new CasesView(analysis, tasks);
     graph = new GraphView(analysis, tasks, this::load);
-    headline.setFont(Widgets.FONT.deriveFont(Font.BOLD, 15));
+    headline.setFont(Widgets.FONT.deriveFont(Font.BOLD));
     equations.setName("equations");
-    equations.setFont(new Font(Font.MONOSPACED, Font.PLAIN, 13));
-    equations.setLineWrap(false);
+    equations.setFont(new Font(Font.MONOSPACED, Font.PLAIN, 12));
     tabs.addTab("Cases", cases.component());
     tabs.addTab("Graph", graph.component());
     tabs.addTab("Equations", equationsTab);
@@ -53,7 +52,6 @@ public final class AnalysisView {
   /** Nothing of an earlier model stays on show, in case this is cancelled. */
   private void load() {
     headline.setText("");
-    equations.setText("");
     cases.clear();
     tasks.run("Listing the cases", analysis.study(), Study::missed, this::show);
   }
@@ -73,6 +71,7 @@ public final class AnalysisView {
     if (tabs.getSelectedComponent() == graph.component()) {
       graph.load();
     } else if (tabs.getSelectedComponent() == equationsTab) {
+      equations.setText("");
       tasks.run("Checking the model", analysis.study(), Study::model, equations::setText);
     }
   }

@@ -23,7 +23,7 @@ final class Chart extends JPanel {
   private static final Color GOAL = new Color(0xDCF2E1);
   private static final int ROW = 22;
   private static final int LEFT = 80;
-  private static final int RIGHT = 160;
+  private static final int RIGHT = 180;
 
   private Answer answer;
   private Outcome whatIf;

@@ -14,6 +14,7 @@ import java.awt.geom.Ellipse2D;
 import java.awt.geom.Path2D;
 import java.awt.geom.Point2D;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -96,17 +97,22 @@ final class GraphCanvas extends JPanel {
     super.paintComponent(graphics);
     Graphics2D pen = Widgets.smooth(graphics);
     pen.setFont(Widgets.FONT.deriveFont(11f));
-    curves.forEach((edge, curve) -> paintEdge(pen, edge, curve));
+    // Edges share lanes, so the lit ones go on top.
+    curves.keySet().stream().sorted(Comparator.comparing(this::lit)).forEach(edge -> paintEdge(pen, edge));
     pen.setStroke(new BasicStroke(1));
     boxes.forEach((name, box) -> paintNode(pen, name, box));
     pen.dispose();
   }
 
-  private void paintEdge(Graphics2D pen, Graph.Edge edge, Path2D curve) {
-    boolean lit = effect == null ? chosen(edge.from) || chosen(edge.to) : chosen(edge.from) && chosen(edge.to);
+  private boolean lit(Graph.Edge edge) {
+    return effect == null ? chosen(edge.from) || chosen(edge.to) : chosen(edge.from) && chosen(edge.to);
+  }
+
+  private void paintEdge(Graphics2D pen, Graph.Edge edge) {
+    boolean lit = lit(edge);
     pen.setColor(lit ? Widgets.ACCENT : cause == null ? Widgets.MUTED : Widgets.LINE);
     pen.setStroke(new BasicStroke((float) (0.5 + 1.2 * edge.stability) + (lit ? 1 : 0)));
-    pen.draw(curve);
+    pen.draw(curves.get(edge));
     int last = edge.route.size() - 1;
     paintEnd(pen, edge.mark.charAt(0), edge.route.get(0), edge.route.get(1));
     paintEnd(pen, edge.mark.charAt(2), edge.route.get(last), edge.route.get(last - 1));
@@ -139,7 +145,7 @@ final class GraphCanvas extends JPanel {
     }
   }
 
-  /** Broken at a space where there is one, and cut short after the last line. */
+  /** Broken at a space or an @ where there is one, and cut short after the last line. */
   private static List<String> wrapped(String name, FontMetrics font, int width) {
     List<String> lines = new ArrayList<>();
     for (String rest = name; !rest.isEmpty();) {
@@ -151,8 +157,8 @@ final class GraphCanvas extends JPanel {
         lines.add(rest.substring(0, end - 1) + "\u2026");
         break;
       }
-      int space = end < rest.length() ? rest.lastIndexOf(' ', end) : -1;
-      end = space > end / 2 ? space : end;
+      int gap = Math.max(rest.lastIndexOf(' ', end), rest.lastIndexOf('@', end));
+      end = end < rest.length() && gap > end / 3 ? gap : end;
       lines.add(rest.substring(0, end));
       rest = rest.substring(end).trim();
     }

@@ -58,14 +58,13 @@ final class Launcher {
     return engine().load(XLogs.flatten(log)).watchedBy(new Progress() {
       private String logged = "";
 
+      /** Only stages are told: once its bar has bounds or is full, ProM takes the task's Cancel button away. */
       @Override
       public void report(String stage, long done, long total) {
         if (!stage.equals(logged)) {
           context.log("Counterflow: " + stage);
-          context.getProgress().setMaximum(100);
           logged = stage;
         }
-        context.getProgress().setValue(total == 0 ? 0 : (int) (100 * done / total));
       }
 
       @Override

@@ -101,7 +101,7 @@ class ViewsTest {
 
     view.openTab(1);
     view.openTab(2);
-    assertEquals(STUDY.model(), view.await("equations", text -> !text.isEmpty()));
+    assertTrue(view.await("equations", text -> !text.isEmpty()).contains("+ noise"));
     view.await("status", String::isEmpty);
     view.choose("cause", Projects.SIZE);
     view.choose("effect", Projects.EFFORT);
