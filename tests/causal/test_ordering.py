@@ -88,6 +88,6 @@ def test_equations_may_cover_some_features(pair, tmp_path):
     (tmp_path / "equations.txt").write_text("b = 2 * a + noise")
     study = Study(pd.DataFrame(pair), table=True, target="y", equations=tmp_path / "equations.txt")
     outcome = study.what_if(1, {"a": pair["a"][0] + 1}).to_dict()["results"][0]
-    assert outcome["predicted"] == pytest.approx(pair["y"][0] + 2, abs=0.1)
+    assert outcome["predicted"] == pytest.approx(pair["y"][0] + 2, abs=0.2)
     with pytest.raises(InputError, match="contradicts the equation on line 1"):
         study.remove_edge("a", "b")

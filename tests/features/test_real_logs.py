@@ -70,7 +70,7 @@ def test_what_the_customer_and_the_clock_did_to_loans(real, catalogue):
     log = real("bpic2017_sample.csv.gz")
     features = {name: column.feature for name, column in default_table(catalogue(log)).columns.items()}
     derived = {name for name, feature in features.items() if feature.role is Role.DERIVED}
-    assert derived == {"Selected@O_Create Offer", "CreditScore@O_Create Offer"}
+    assert derived == {f"{name}@O_Create Offer" for name in ("Selected", "Accepted", "CreditScore")}
     assert {feature.activity for feature in features.values() if feature.symptom} == {"A_Cancelled"}
     table = default_table(catalogue(log, "outcome(A_Pending, A_Cancelled)"))
     assert {"A_Pending", "A_Cancelled", "A_Denied", "O_Accepted"}.isdisjoint(

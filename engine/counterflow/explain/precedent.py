@@ -14,6 +14,10 @@ from counterflow.question.values import DAY, Bools, Floats, Kind
 
 _ENOUGH = 3
 _NEAR = 0.1  # in ranks, as a share of the cases
+_SKIPPED, _REPEATED = (
+    0.08,
+    0.02,
+)  # the shares of cases that make it usual to skip a step, or to do it so often
 _ON_STAFF = 60 * DAY
 
 
@@ -48,7 +52,8 @@ class Precedents:
         if counted or not numeric:
             for ending in np.unique(situations.endings[situations.endings >= 0]):
                 alike = column.observed & (self.table.endings == ending)
-                enough = max(min(_ENOUGH, alike.sum() // 10 + 1), 0.02 * alike.sum() * counted)
+                usual = np.where(grid == 0, _SKIPPED, _REPEATED) * alike.sum() * counted
+                enough = np.maximum(min(_ENOUGH, alike.sum() // 10 + 1), usual)
                 result[:, situations.endings == ending] = had[:, alike].sum(1, keepdims=True) >= enough
         if counted:
             result &= ~(grid > situations[lever.name].values + 1)

@@ -125,6 +125,11 @@ class Events:
         return np.asarray(pd.Series(self.log.case_ids, dtype="str").rank(method="first"), dtype=np.int64) - 1
 
     @cached_property
+    def export(self) -> int:
+        """When the log was exported, taken to be its last event."""
+        return int(self.log.last[self.filled].max())
+
+    @cached_property
     def sample(self) -> Ints:
         """Cases spread evenly over the log's time: enough to learn its structure from, at a fixed cost."""
         by_time = self.filled[np.lexsort((self.id_rank[self.filled], self.log.first[self.filled]))]

@@ -15,6 +15,7 @@ from counterflow.log.event_log import EventLog
 from counterflow.question.settings import Settings
 from counterflow.question.values import Bools, Ints
 
+_NEARLY_ALWAYS = 0.8
 _RARELY = 0.02
 
 
@@ -74,6 +75,20 @@ class Process(Events):
         closed = np.full(len(self.first), -1)
         closed[self.log.case[rows]] = self.log.activity[rows]
         return closed
+
+    def awaiting(self, *steps: str) -> Ints:
+        """How long each running case has been silent, if one of the steps nearly always comes next; else 0."""
+        silence = np.zeros(len(self.first), dtype=np.int64)
+        if self.running.any():
+            log, rows = self.log, self.rows(*steps)
+            size, later = len(log.activities), rows[rows > self.first[log.case[rows]]]
+            goes_on = np.bincount(log.activity, minlength=size) - np.bincount(
+                log.activity[self.stop[self.filled] - 1], minlength=size
+            )
+            likely = np.bincount(log.activity[later - 1], minlength=size) > _NEARLY_ALWAYS * goes_on
+            cases = self.filled[self.running[self.filled] & likely[log.activity[self.stop[self.filled] - 1]]]
+            silence[cases] = self.export - log.last[cases]
+        return silence
 
     def may_come(self, *steps: str) -> Bools:
         """The running cases in which one of the steps can still happen, going by the finished ones."""

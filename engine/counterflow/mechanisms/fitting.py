@@ -8,8 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from counterflow.mechanisms.design import PLAIN, Design, Screen, parents
+from counterflow.mechanisms.design import PLAIN, Design, parents
 from counterflow.mechanisms.responses import Fit, Response
+from counterflow.mechanisms.screen import Screen
 from counterflow.mechanisms.stepwise import Stepwise
 from counterflow.mechanisms.terms import Regression, Term
 from counterflow.question.values import Floats, Ints
@@ -17,7 +18,6 @@ from counterflow.question.values import Floats, Ints
 RARE = 0.07
 """A term or form that fewer members choose is dropped: it would cost every replay, and widen nothing."""
 _UNSEEN = 3.0
-_TANGLED = 4
 _UNEVEN = 0.25
 _SEARCHED = 3000
 _LITTLE = 0.01
@@ -93,18 +93,31 @@ class Pilot:
         intercepts = means[:, -1] + self.fit.fitted.mean() - (slopes * means[:, 1 : len(terms) + 1]).sum(1)
         used = np.flatnonzero(slopes.any(0))
         coefficients = slopes / deviations
-        return Regression(
-            tuple(terms[i] for i in used), coefficients.T[used], intercepts - coefficients @ centres
-        )
+        kept = tuple(terms[i] for i in used)
+        return Regression(kept, coefficients.T[used], intercepts - coefficients @ centres, self._limits(kept))
+
+    def _limits(self, terms: Sequence[Term]) -> Floats | None:
+        """Yes or no says little of a curve's shape, so in a score products and tangled terms end where cases thin out."""
+        if self.fit.dispersion is None or not terms:
+            return None
+        design = self.search.design
+        centres, deviations = design.standardisation(terms)
+        limits = (centres + deviations * np.quantile(design.columns(terms), [0.01, 0.99], axis=1)).T
+        tangled = self.believed < 1
+        bounded = [
+            (tangled or len(term) > 1) and not all(factor.indicator for factor in term) for term in terms
+        ]
+        return np.where(np.array(bounded)[:, None], limits, [-np.inf, np.inf])
 
     @property
-    def reach(self) -> tuple[float, float, float]:
-        """Of a score: the usual least and greatest, and the share of a move beyond them that is believed.
+    def believed(self) -> float:
+        """Of a score: the share of a move beyond what real cases have that is believed.
 
-        A few lines can be trusted to go on. Many curves and thresholds, added up, promise what no case has shown.
+        A few lines can be trusted to go on. Curves and interactions find pockets that no change would reproduce.
         """
-        low, high = np.quantile(self.fit.fitted, [0.05, 0.95]).tolist()
-        return low, high, max(0.1, 1 - len(self._curves) / _TANGLED)
+        design = self.screen.design
+        bends = [t for t in self.screen.terms if design.price(t) > PLAIN and [f.shape for f in t] != ["log"]]
+        return max(0.1, 1 - len(bends) / 2)
 
     @property
     def _curves(self) -> list[float]:

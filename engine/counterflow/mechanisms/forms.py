@@ -90,12 +90,14 @@ class Forms:
         passed = level > np.arange(len(levels) - 1)[:, None]
         found = self._pilot(self._deciding(passed[0]), Hurdles(passed, np.ones_like(passed)))
         offsets = np.minimum.accumulate(found.fit.offsets)
+        failures, successes = found.fit.fitted[~passed[0]], found.fit.fitted[passed[-1]]
+        reach = float(np.quantile(failures, 0.2)), float(np.quantile(successes, 0.8)), found.believed
         edges = np.concatenate([[np.inf], offsets, [-np.inf]])
         chance = logistic(found.fit.fitted + edges[level]) - logistic(found.fit.fitted + edges[level + 1])
         return self._draft(
             [found],
             np.log(np.maximum(chance, 1e-12) / self._width),
-            lambda members: Threshold(found.resampled(members), offsets, levels, found.reach),
+            lambda members: Threshold(found.resampled(members), offsets, levels, reach),
             len(offsets) - 1,
         )
 
@@ -171,6 +173,10 @@ class Forms:
         step = self._domain.step
         if step and not (link.log or fit.slope) and np.ptp(residuals := self.values - fit.fitted) < 30 * step:
             likelihood = max(likelihood, log_frequency(residuals / step) - np.log(step), key=np.sum)
+        # A few wild values would otherwise decide the form for all the others.
+        low, high = np.quantile(self.values, [0.03, 0.97])
+        wild = (np.abs(self.values - (low + high) / 2) > 2.5 * (high - low)) & (high > low)
+        likelihood = np.where(wild, 0.0, likelihood)
         return self._draft([found], likelihood, build, link.power + 2 * bool(fit.slope))
 
     def _draft(

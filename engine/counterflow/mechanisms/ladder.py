@@ -118,16 +118,33 @@ def _climb(forms: Forms, scale: Scale, most_levels: int) -> Draft:
     if len(levels) == 2 or not scale.numeric:
         return forms.threshold()
     if scale.kind is Kind.COUNT and np.quantile(forms.values, 0.9) - levels[0] <= _FEW_VALUES:
-        found = forms.repeats()
-        # A count that keeps step with another is better said as a line.
-        steady = [name for name in found.parents if forms.correlation(name) > 0.97]
-        return max(found, forms.narrowed(steady).additive(), key=lambda each: each.score) if steady else found
+        return _count(forms, levels)
     rungs: list[Callable[[Forms], Draft]] = [Forms.additive]
     if levels[0] >= 0 and scale.kind is not Kind.DATE:
         rungs.insert(0 if forms.skewed else 1, Forms.log)
-    if len(levels) <= _FEW_VALUES:
+    # Thresholds fit a wrong direction as well as the right one, so ordering uses them only where it must.
+    if len(levels) <= (_FEW_VALUES if forms.rounds > 2 else 4):
         rungs.append(Forms.threshold)
     return _best(forms, rungs)
+
+
+def _count(forms: Forms, levels: Floats) -> Draft:
+    """A loop goes round again with the same chance each time. Where the chance fades, it may be one draw instead."""
+    found = forms.repeats()
+    if steady := [name for name in found.parents if forms.correlation(name) > 0.97]:
+        return max(found, forms.narrowed(steady).additive(), key=lambda each: each.score)
+    again, reaching = (
+        found.pilots[1].fit.offsets,
+        (forms.values > levels[0] + np.arange(1, 5)[:, None]).sum(1),
+    )
+    again = again[: np.count_nonzero(reaching >= 30)]
+    if not found.parents or len(again) < 2 or again[0] - again[-1] < 0.7:
+        return found
+    drawn, halves = (
+        forms.narrowed(found.contenders()).threshold(),
+        np.arange(len(forms.design.sample.weights)) % 2,
+    )
+    return replace(found, build=lambda members: mixed([found.build, drawn.build], halves, members))
 
 
 def _best(forms: Forms, rungs: list[Callable[[Forms], Draft]]) -> Draft:

@@ -8,6 +8,8 @@ import numpy as np
 from counterflow.mechanisms.numbers import Link
 from counterflow.question.values import Bools, Floats
 
+_REACH = 4.0  # how far an outlier pulls, in typical residuals
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -43,24 +45,27 @@ class Continuous:
 
     def fit(self, terms: Floats, ridge: Floats) -> Fit:
         design = np.vstack([np.ones(len(self.values)), terms])
-        spread, working = np.ones(len(self.values)), self.values
+        spread, working, fitted = np.ones(len(self.values)), self.values, self.values + np.inf
         slope, solved_at, mixed = 0.0, np.inf, 0.0
-        for _ in range(6):
+        for _ in range(10):
             if slope != solved_at:
                 weighted, solved_at = design / np.square(spread), slope
                 inverse = np.linalg.pinv(weighted @ design.T, hermitian=True, rcond=1e-13)
-            fitted = inverse @ (weighted @ working) @ design
+            before, fitted = fitted, inverse @ (weighted @ working) @ design
             if len(terms) and self.link.scalable:
                 level = self.link.level(fitted)
                 level = level - level.mean()
                 slope, mixed = self._slope(level, np.abs(self.values - fitted) / np.exp(slope * level), slope)
                 spread = np.exp(slope * level)
             residuals = (self.values - fitted) / spread
-            sizes = np.abs(residuals)
-            reach = _reach(sizes)
+            reach = _REACH * _typical(np.abs(residuals))
+            settled = (
+                np.abs(residuals).max() < 1.5 * reach
+                or np.abs((fitted - before) / spread).mean() < reach / 100
+            )
             residuals = np.clip(residuals, -reach, reach) * spread
             working = fitted + residuals
-            if abs(slope - solved_at) < 0.03 and sizes.max() < 1.5 * reach:
+            if settled and abs(slope - solved_at) < 0.03:
                 break
         return Fit(fitted, residuals, 1 / np.square(spread), None, slope=slope, mixed=mixed)
 
@@ -72,7 +77,7 @@ class Continuous:
 
     def _slope(self, level: Floats, sizes: Floats, slope: float) -> tuple[float, float]:
         """A better slope of the log spread on the level, and how far the noise is from added or multiplied."""
-        sizes = np.minimum(sizes, _reach(sizes))
+        sizes = np.minimum(sizes, _REACH * _typical(sizes))
         if level @ level < 1e-9 or sizes.mean() < 1e-9 * np.abs(self.values).mean():
             return 0.0, 0.0
         pulls = (sizes / sizes.mean() - 1) * level / (level @ level)
@@ -84,8 +89,11 @@ class Continuous:
         return min(max(power, 0.0), 1.0) - self.link.power, min(3 * impurity, 1.0)
 
 
-def _reach(sizes: Floats) -> float:
-    return 4 * max(1.48 * float(np.median(sizes[:: len(sizes) // 1000 + 1])), float(sizes.mean()))
+def _typical(sizes: Floats) -> float:
+    """The size of residuals, which neither a few wild ones nor a majority of zeros decides."""
+    some = np.sort(sizes[:: len(sizes) // 1000 + 1])
+    usual = np.minimum(some, some[int(0.93 * len(some))]).mean()
+    return float(max(1.48 * some[len(some) // 2], 1.2 * usual, 0.05 * sizes.mean()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,10 +138,9 @@ class Hurdles:
 
 def log_density(residuals: Floats) -> Floats:
     """Each residual's log density, assuming no shape: a heavy-tailed curve, corrected by a histogram of ranks."""
-    mean = residuals.mean()
-    scale = np.abs(residuals - mean).mean() + 1e-300
-    centre = np.clip(residuals, mean - scale, mean + scale).mean()
-    scaled = (residuals - centre) / scale
+    centred = residuals - np.median(residuals)
+    scale = 0.8 * _typical(np.abs(centred)) + 1e-300
+    scaled = (centred - np.clip(centred, -scale, scale).mean()) / scale
     root = np.sqrt(2 + np.square(scaled))  # Student's t with two degrees of freedom
     bins = int(3 * len(residuals) ** (1 / 3))
     place = (0.5 + scaled / (2 * root)) * bins

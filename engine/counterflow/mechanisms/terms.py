@@ -82,14 +82,15 @@ class Regression:
     terms: tuple[Term, ...]
     coefficients: Floats  # (terms, members)
     intercepts: Floats  # (members,)
+    limits: Floats | None = None  # (terms, 2): the least and greatest value that each is taken to have
 
     def uses(self) -> Uses:
         return {name: np.any(self.coefficients[at] != 0, axis=0) for name, at in self._touching.items()}
 
     def at(self, world: Values) -> Floats:
         total = self.intercepts[None, :, None]
-        for term, coefficients in zip(self.terms, self.coefficients, strict=True):
-            total = total + term_at(term, world) * coefficients[:, None]
+        for i, coefficients in enumerate(self.coefficients):
+            total = total + self._term(i, world) * coefficients[:, None]
         return total
 
     def shift(self, world: Values, changed: Values) -> Floats:
@@ -97,7 +98,7 @@ class Regression:
         touched = sorted({i for name, at in self._touching.items() if name in changed for i in at.tolist()})
         after, total = now(self._touching, world, changed), np.zeros((1, 1, 1))
         for i in touched:
-            moved = term_at(self.terms[i], after) - term_at(self.terms[i], world)
+            moved = self._term(i, after) - self._term(i, world)
             if moved.any():
                 total = total + moved * self.coefficients[i, :, None]
         return total
@@ -123,6 +124,10 @@ class Regression:
         if any(len(term) > 1 for term in terms):
             return "with interactions"
         return "curved" if any(f.shape != "line" and not f.indicator for (f,) in terms) else "linear"
+
+    def _term(self, i: int, values: Values) -> Floats:
+        term = term_at(self.terms[i], values)
+        return term if self.limits is None or np.isinf(self.limits[i, 0]) else term.clip(*self.limits[i])
 
     @cached_property
     def _touching(self) -> dict[str, Ints]:

@@ -1,5 +1,6 @@
 """The time perspective: how long things took."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from counterflow.features.measures.definition import Measure, Takes
 from counterflow.features.process import Process
 from counterflow.features.situations import Measured, Phase, Situations, each_instance, until_last
-from counterflow.features.table import Role
+from counterflow.features.table import Cell, Role
 from counterflow.log.event_log import MICROSECONDS
 from counterflow.question.values import Ints, Kind
 
@@ -17,7 +18,10 @@ _span = partial(Measure, perspective="time", kind=Kind.DURATION, role=Role.TIME)
 
 @_span("duration", Takes.NOTHING, label="the case's duration", elapsed=True)
 def case_duration(situations: Situations) -> Measured:
-    return situations.at_end((situations.end - situations.process.log.first[situations.case]) / MICROSECONDS)
+    """A running case has lasted until the export."""
+    log = situations.process.log
+    end = np.where(situations.pending, situations.process.export, situations.end)
+    return situations.at_end((end - log.first[situations.case]) / MICROSECONDS)
 
 
 @_span("duration", Takes.STEP, label="the duration of {0}", cut=each_instance)
@@ -38,14 +42,22 @@ def waiting(situations: Situations, step: str) -> Measured:
 
 @_span("total_duration", Takes.STEPS, label="the time spent on {all}", cut=until_last, total=True)
 def total_duration(situations: Situations, *steps: str) -> Measured:
-    return situations.total(steps, partial(_covered, situations.process), Phase.DONE, MICROSECONDS)
+    found = situations.total(steps, partial(_covered, situations.process), Phase.DONE, MICROSECONDS)
+    return found if situations.process.log.has_starts else _with_silence(found, situations, steps)
 
 
 @_span(
     "total_waiting", Takes.STEPS, label="the wait for {all}", cut=until_last, total=True, needs_starts=True
 )
 def total_waiting(situations: Situations, *steps: str) -> Measured:
-    return situations.total(steps, situations.process.idle.take, Phase.WAIT, MICROSECONDS)
+    found = situations.total(steps, situations.process.idle.take, Phase.WAIT, MICROSECONDS)
+    return _with_silence(found, situations, steps)
+
+
+def _with_silence(found: Measured, situations: Situations, steps: tuple[str, ...]) -> Measured:
+    """A running case has been waiting for its next step until the export."""
+    silence = situations.process.awaiting(*steps)[situations.case] * (found.cells == Cell.PENDING)
+    return replace(found, values=found.values + silence / MICROSECONDS)
 
 
 def _covered(process: Process, rows: Ints) -> Ints:
