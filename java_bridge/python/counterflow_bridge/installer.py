@@ -47,7 +47,7 @@ def install(folder: Path) -> Path:
     except OSError as error:
         raise _cannot_change(home, error) from error
     # ProM remembers a package's plugins by its version, and would miss those that a new build adds.
-    forget = [jars.jdk_tool("java"), "-cp", package / _PLUGIN_JAR, "org.counterflow.prom.ForgetPlugins"]
+    forget = (jars.jdk_tool("java"), "-cp", package / _PLUGIN_JAR, "org.counterflow.prom.ForgetPlugins")
     subprocess.run(forget, capture_output=True)
     return package
 

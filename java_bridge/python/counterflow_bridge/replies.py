@@ -78,7 +78,7 @@ def graph(view: GraphView) -> Message:
 
 
 def answers(results: Sequence[Result]) -> Message:
-    return _reply(answers=map(_answer, results), **_outcomes([result.explanations for result in results]))
+    return _reply({}, answers=map(_answer, results), **_outcomes([result.explanations for result in results]))
 
 
 def what_ifs(results: Iterable[Counterfactual]) -> Message:

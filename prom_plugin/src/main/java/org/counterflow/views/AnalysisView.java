@@ -72,7 +72,8 @@ public final class AnalysisView {
       graph.load();
     } else if (tabs.getSelectedComponent() == equationsTab) {
       equations.setText("");
-      tasks.run("Checking the model", analysis.study(), Study::model, equations::setText);
+      tasks.run("Checking the model", analysis.study(), Study::model,
+          text -> equations.setText(text.replace("\n  - ", "\n\n  - ")));
     }
   }
 
