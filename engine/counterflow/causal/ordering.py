@@ -14,7 +14,7 @@ from counterflow.mechanisms.streams import generator
 from counterflow.question.values import Floats
 
 ORDERS = 8
-_ROWS = 3000
+_ROWS = 2400
 _EDGE = 8.0
 _SMALL = 12
 _DEEPEST = 4

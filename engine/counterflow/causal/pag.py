@@ -16,12 +16,14 @@ from counterflow.causal.knowledge import Knowledge
 from counterflow.causal.orientation import ARROW, CIRCLE, TAIL, Marks, Step
 from counterflow.features.table import SituationTable
 from counterflow.mechanisms.sample import FEWEST_ROWS, Sample
+from counterflow.mechanisms.threads import single_threaded
 
 MOST_ROWS = 5_000  # with more, the test would take its own slight misfits for edges
 FEWEST_RESAMPLES, MOST_RESAMPLES = 3, 20
 _REGRESSIONS = 20_000  # what the resamples may spend beyond the fewest
 
 
+@single_threaded()
 def discover(
     table: SituationTable, algorithm: str, knowledge: Knowledge, tiers: Sequence[Sequence[str]], seed: int
 ) -> CausalGraph:

@@ -24,9 +24,10 @@ class Design:
     """The `candidates` of one feature on some `rows` of a sample. `required` ones are parents in any case."""
 
     def __init__(
-        self, sample: Sample, rows: Bools, candidates: Sequence[str], required: Collection[str]
+        self, sample: Sample, rows: Bools, candidates: Sequence[str], required: Collection[str], rough: bool
     ) -> None:
         self.sample, self.mask, self.candidates, self.required = sample, rows, candidates, required
+        self.rough = rough  # only the parents and the score are wanted
         self.rows = int(rows.sum())
         self._rows = slice(self.rows) if rows[: self.rows].all() else np.flatnonzero(rows)
         self._heads: dict[int, Design] = {}
@@ -38,13 +39,13 @@ class Design:
 
     def narrowed(self, names: Collection[str]) -> "Design":
         kept = [name for name in self.candidates if name in names or name in self.required]
-        return Design(self.sample, self.mask, kept, self.required)
+        return Design(self.sample, self.mask, kept, self.required, self.rough)
 
     def head(self, rows: int) -> "Design":
         """On its first rows, which are a random choice of clusters."""
         if rows not in self._heads:
             mask = self.mask & (self.mask.cumsum() <= rows)
-            self._heads[rows] = Design(self.sample, mask, self.candidates, self.required)
+            self._heads[rows] = Design(self.sample, mask, self.candidates, self.required, self.rough)
         return self._heads[rows]
 
     @cached_property
@@ -143,7 +144,8 @@ class Design:
         factors = list(dict.fromkeys([*(factor for term in terms[:8] for factor in term), *lines]))[:9]
         products: list[Term] = list(combinations(factors, 2))
         products += [(*term, line) for term in terms[:8] if len(term) == 2 for line in lines[:3]]
-        amounts = [powers for name in numeric if (powers := self.sample.shapes(name).powers)][:3]
+        amounts = [powers for name in numeric if (powers := self.sample.shapes(name).powers)]
+        amounts = amounts[: 2 if self.rough else 3]
         products += [pair for first, second in combinations(amounts, 2) for pair in product(first, second)]
         return [(factor,) for factor in finer] + [
             tuple(sorted(term)) for term in products if term[0].feature != term[-1].feature

@@ -97,7 +97,7 @@ class Pilot:
         return Regression(kept, coefficients.T[used], intercepts - coefficients @ centres, self._limits(kept))
 
     def _limits(self, terms: Sequence[Term]) -> Floats | None:
-        """Yes or no says little of a curve's shape, so in a score products and tangled terms end where cases thin out."""
+        """Yes or no says little of a curve's shape, so products and tangled terms end where the cases thin out."""
         if self.fit.dispersion is None or not terms:
             return None
         design = self.search.design

@@ -109,7 +109,9 @@ class Forms:
         rows[rows] = more
         once, again = Hurdles(passed[:1], tried[:1]), Hurdles(passed[1:, more], tried[1:, more])
         first = self._pilot(self._deciding(more), once)
-        further = self._pilot(Design(self.design.sample, rows, self.design.candidates, ()), again)
+        further = self._pilot(
+            Design(self.design.sample, rows, self.design.candidates, (), self.design.rough), again
+        )
         likelihood = once.log_likelihood(first.fit)
         likelihood[more] += again.log_likelihood(further.fit)
         offsets = np.concatenate([first.fit.offsets, further.fit.offsets])

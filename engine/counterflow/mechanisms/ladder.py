@@ -45,7 +45,7 @@ def draft(
         candidates = [other for other in candidates if other not in structural]
     while True:
         forms = Forms(
-            Design(sample, rows, candidates, required),
+            Design(sample, rows, candidates, required, rough),
             values[rows],
             name,
             2 if rough else 12 if name == sample.table.target else 6,
@@ -123,7 +123,7 @@ def _climb(forms: Forms, scale: Scale, most_levels: int) -> Draft:
     if levels[0] >= 0 and scale.kind is not Kind.DATE:
         rungs.insert(0 if forms.skewed else 1, Forms.log)
     # Thresholds fit a wrong direction as well as the right one, so ordering uses them only where it must.
-    if len(levels) <= (_FEW_VALUES if forms.rounds > 2 else 4):
+    if len(levels) <= (4 if forms.design.rough else _FEW_VALUES):
         rungs.append(Forms.threshold)
     return _best(forms, rungs)
 
@@ -152,12 +152,12 @@ def _best(forms: Forms, rungs: list[Callable[[Forms], Draft]]) -> Draft:
     first = rungs[0](replace(forms, rounds=2))
     if not first.parents:
         return first
-    narrow = replace(forms.narrowed(first.contenders()), rounds=2)
+    narrow = replace(forms.narrowed(first.parents if forms.design.rough else first.contenders()), rounds=2)
     started = {rungs[0]: first} | {rung: rung(narrow) for rung in rungs[1:]}
     bar = max(found.score for found in started.values()) - 20 - 0.08 * len(forms.values)
     drafts = {
         rung: rung(replace(forms, start=found.pilots[0].screen.terms))
-        if forms.rounds > 2 and (found.unfinished or rung is not rungs[0])
+        if not forms.design.rough and (found.unfinished or rung is not rungs[0])
         else found
         for rung, found in started.items()
         if found.score > bar

@@ -11,6 +11,7 @@ from counterflow.mechanisms.given import Given
 from counterflow.mechanisms.ladder import draft
 from counterflow.mechanisms.sample import Sample
 from counterflow.mechanisms.streams import Draws, generator, situation_keys
+from counterflow.mechanisms.threads import single_threaded
 from counterflow.model.causal_model import CausalModel
 from counterflow.model.effects import effects
 from counterflow.model.summary import MechanismSummary, ModelSummary
@@ -22,6 +23,7 @@ _FEW_CASES, _FEW_OF_A_KIND = 300, 30
 _MOST_FINDINGS = 10
 
 
+@single_threaded()
 def summarise(model: CausalModel, table: SituationTable, levers: Sequence[str]) -> ModelSummary:
     sample = Sample(table, model.seed, most_rows=_ROWS)
     held = sample.blocks % 4 == 3

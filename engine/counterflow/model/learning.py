@@ -14,12 +14,14 @@ from counterflow.mechanisms.equations import Equation
 from counterflow.mechanisms.given import Given
 from counterflow.mechanisms.ladder import draft, mixed
 from counterflow.mechanisms.sample import Sample
+from counterflow.mechanisms.threads import single_threaded
 from counterflow.model.causal_model import CausalModel
 from counterflow.question.values import Ints
 
 MEMBERS = 48
 
 
+@single_threaded()
 def learn(
     rules: Rules, equations: Mapping[str, Equation], seed: int, ties: Sequence[Sequence[str]] = ()
 ) -> CausalModel:

@@ -42,11 +42,14 @@ def verdict(narrator: Narrator, answer: Answer, confidence: float) -> str:
 
 
 def _closest(narrator: Narrator, answer: Answer) -> str:
-    if answer.closest is None or narrator.goal is None:
+    if narrator.goal is None or answer.obstacle not in (Obstacle.FALLS_SHORT, Obstacle.CUT_OFF):
         return ""
-    scale, predicted = narrator.target.scale, answer.closest.predicted
+    best, scale = answer.closest or answer.unchanged, narrator.target.scale
+    predicted = best.predicted if best else answer.situation.observed
     gap = max(narrator.goal.low - predicted, predicted - narrator.goal.high) if scale.numeric else 0
     short = f" falls {amount(scale, gap)} short" if gap > 0 else ""
+    if answer.closest is None:
+        return f" None brings it nearer{short and f', so it{short}'}."
     return f" The closest attempt{short}: {narrator.sentence(answer.situation, answer.closest)}"
 
 

@@ -10,6 +10,7 @@ from counterflow.features.table import CASE_START, Column, Role, SituationTable
 from counterflow.features.tiers import tiers
 from counterflow.mechanisms.ladder import draft
 from counterflow.mechanisms.sample import Sample
+from counterflow.mechanisms.threads import single_threaded
 from counterflow.question.values import Kind
 
 WORKABLE = 26
@@ -83,6 +84,7 @@ def spurious(table: SituationTable, named: Collection[str]) -> set[tuple[str, st
     }
 
 
+@single_threaded()
 def trimmed(table: SituationTable, kept: Collection[str], seed: int, workable: int) -> list[str]:
     """The `kept` features, then what drives the target and them, then what drives those, while there is room."""
     names = [name for name in table.columns if name != table.target]
