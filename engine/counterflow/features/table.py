@@ -12,8 +12,8 @@ from counterflow.errors import InputError, did_you_mean
 from counterflow.question.values import Bools, Floats, Ints, Scale
 
 NO_TARGET = "No target was given. Name one with --target; `counterflow inspect` lists the features."
-CASE_START = "timestamp()"
-"""A default candidate, since whatever drifts with the calendar would otherwise seem to cause the rest."""
+CASE_START, OPEN_CASES = "timestamp()", "open_cases()"
+"""Default candidates, since whatever drifts with the calendar or the workload would seem to cause the rest."""
 
 
 class Cell(IntEnum):

@@ -138,10 +138,16 @@ def _count(forms: Forms, levels: Floats) -> Draft:
         (forms.values > levels[0] + np.arange(1, 5)[:, None]).sum(1),
     )
     again = again[: np.count_nonzero(reaching >= 30)]
-    if not found.parents or len(again) < 2 or again[0] - again[-1] < 0.7:
+    if (
+        forms.design.rough
+        or not found.parents
+        or len(levels) > _FEW_VALUES + 4
+        or len(again) < 2
+        or again[0] - again[-1] < 0.7
+    ):
         return found
     drawn, halves = (
-        forms.narrowed(found.contenders()).threshold(),
+        replace(forms.narrowed(found.parents), rounds=2).threshold(),
         np.arange(len(forms.design.sample.weights)) % 2,
     )
     return replace(found, build=lambda members: mixed([found.build, drawn.build], halves, members))

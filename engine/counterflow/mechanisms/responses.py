@@ -33,7 +33,9 @@ class Response(Protocol):
 
 
 def logistic(x: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-np.clip(x, -30, 30))))
+    odds = np.exp(np.clip(x, -30, 30))
+    odds /= odds + 1
+    return np.asarray(odds)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from counterflow import progress
-from counterflow.features.table import CASE_START, Column, Role, SituationTable
+from counterflow.features.table import CASE_START, OPEN_CASES, Column, Feature, Role, SituationTable
 from counterflow.features.tiers import tiers
 from counterflow.mechanisms.ladder import draft
 from counterflow.mechanisms.sample import Sample
@@ -78,10 +78,18 @@ def spurious(table: SituationTable, named: Collection[str]) -> set[tuple[str, st
         for cause, effect in permutations(features, 2)
         if cause.name not in (effect.gate, *named)
         and (
-            (effect.role is Role.OWNER and cause.role not in (Role.SETTING, Role.CIRCUMSTANCE))
+            (
+                effect.role is Role.OWNER
+                and (cause.role not in (Role.SETTING, Role.CIRCUMSTANCE) or _is_era(cause))
+            )
             or (cause.part and effect.part)
+            or (_is_era(cause) and _is_era(effect))
         )
     }
+
+
+def _is_era(feature: Feature) -> bool:
+    return feature.name in (CASE_START, OPEN_CASES)
 
 
 @single_threaded()
