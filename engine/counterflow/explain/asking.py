@@ -38,6 +38,7 @@ def question(
         predictor,
         goal,
         Precedents(Sample(table, settings.seed, most_rows=_PRECEDENTS).table),
+        {name: predictor.trust(name) for name in order},
         levers=[lever(finished[name], Limit(), settings.distance, predictor.exact) for name in pulled],
         assumed=() if settings.actionable or settings.table else frozenset(pulled),
         sensitive=[

@@ -63,7 +63,7 @@ class Correlational:
     def trust(self, feature: str) -> float:
         return 1.0
 
-    def abduct(self, situations: SituationTable) -> "_Rows":
+    def abduct(self, situations: SituationTable, rough: bool = False) -> "_Rows":
         """There is no noise to recover. What a running case has not reached is taken to be typical."""
         values = {
             name: np.where(each.observed, each.values, np.nan) for name, each in situations.columns.items()

@@ -20,6 +20,7 @@ class Question:
     predictor: Predictor
     goal: Goal | None
     precedents: Precedents
+    trust: Mapping[str, float]  # the predictor's, in each feature
     levers: Sequence[Lever] = ()  # those with a stable path to the target
     assumed: Collection[str] = ()  # levers that the user did not name, which keep to precedent
     sensitive: Sequence[Lever] = ()
@@ -37,10 +38,6 @@ class Question:
     def gain(self) -> float:
         """The chance that a further change must add. Levers that nobody asked for must add more."""
         return 0.05 if self.assumed else 0.02
-
-    @cached_property
-    def trust(self) -> dict[str, float]:
-        return {name: self.predictor.trust(name) for name in self.precedents.table.columns}
 
     @cached_property
     def guarded(self) -> list[str]:
