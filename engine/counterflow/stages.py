@@ -13,8 +13,8 @@ from counterflow.causal.assumptions import Assumptions, assumptions
 from counterflow.causal.graph import CausalGraph
 from counterflow.causal.rules import Rules
 from counterflow.errors import InputError
-from counterflow.explain import asking
 from counterflow.explain.answers import what_ifs
+from counterflow.explain.asking import Asking
 from counterflow.explain.batches import BATCH, answered
 from counterflow.explain.choosing import chosen_rows, siblings
 from counterflow.explain.outcomes import curves
@@ -31,6 +31,7 @@ from counterflow.log.read import read_log, read_table
 from counterflow.model import storage
 from counterflow.model.causal_model import CausalModel
 from counterflow.model.checks import summarise
+from counterflow.model.imagining import imagined
 from counterflow.model.learning import learn
 from counterflow.model.summary import ModelSummary
 from counterflow.question.goal import Goal, parse_goal
@@ -41,6 +42,7 @@ from counterflow.screening.defaults import WORKABLE, WORKABLE_TABLE, default_lev
 from counterflow.screening.recommend import Method, Recommendation, recommend
 from counterflow.screening.redundancy import Tie, ties
 
+_FEW_CASES = 200
 _DEPENDS: tuple[tuple[Sequence[str], Sequence[str]], ...] = (
     ((*Reading.model_fields, "table"), ("_read",)),
     (
@@ -74,7 +76,7 @@ _DEPENDS: tuple[tuple[Sequence[str], Sequence[str]], ...] = (
             "discovery",
             "seed",
         ),
-        ("_assumptions", "_selection", "table", "_rules", "_ties", "_discovered", "model"),
+        ("_assumptions", "_selection", "table", "_rules", "_reference", "_ties", "_discovered", "model"),
     ),
     (("predictor",), ("_predictor",)),
 )
@@ -166,7 +168,7 @@ class Stages:
     def model(self) -> CausalModel:
         if self._stored:
             return self._stored
-        rules = replace(self._rules, skeleton=self._discovered or self._rules.skeleton)
+        rules = replace(self._rules.leading(self._ties), skeleton=self._discovered or self._rules.skeleton)
         model = learn(
             rules, self._assumptions.equations, self.settings.seed, [tie.names for tie in self._ties]
         )
@@ -310,7 +312,7 @@ class Stages:
     @cached_property
     def _ties(self) -> list[Tie]:
         given = self._assumptions.equations
-        return [tie for tie in ties(self._selection.table) if given.keys().isdisjoint(tie.names)]
+        return [tie for tie in ties(self._reference) if given.keys().isdisjoint(tie.names)]
 
     @cached_property
     def _discovered(self) -> CausalGraph | None:
@@ -332,30 +334,28 @@ class Stages:
         return Correlational(self._selection.table, self.settings.predictor, self.settings.seed)
 
     @cached_property
+    def _reference(self) -> SituationTable:
+        """The cases that show what is usual. A model file may be applied to a log with too few."""
+        table = self._selection.table
+        finished = table.take(table.finished)
+        few = self._stored and len(finished) < min(self._stored.rows, _FEW_CASES)
+        return imagined(self.model, table) if few else finished
+
+    @cached_property
+    def _asking(self) -> Asking:
+        table = self._reference if self.correlational else self._reference.select(self.model.mechanisms)
+        return Asking(self.settings, table, self._predictor, self.source.resolve)
+
+    @cached_property
     def _question(self) -> Question:
-        goal, table = self.goal if self.settings.goal else None, self._selection.table
-        actionable = [lever.name for lever in self.levers]
-        table = table if self.correlational else table.select(self.model.mechanisms)
-        return asking.question(
-            self.settings, table, self._predictor, goal, actionable, self._ties, self.source.resolve
-        )
+        goal = self.goal if self.settings.goal else None
+        return self._asking.question(goal, [lever.name for lever in self.levers], self._ties)
 
     @cached_property
     def _case_questions(self) -> dict[str, Question]:
-        if not self.settings.case_limits:
-            return {}
-        table = self._selection.table
-        self.rows(list(self.settings.case_limits))
-        finished = table.take(table.finished)
-        return {
-            case: asking.limited(
-                self._question,
-                finished,
-                {self.source.resolve(n): v for n, v in limits.items()},
-                self.settings,
-            )
-            for case, limits in self.settings.case_limits.items()
-        }
+        limits = self.settings.case_limits
+        self.rows(list(limits))  # refuses an unknown case
+        return {case: self._asking.limited(self._question, own) for case, own in limits.items()}
 
 
 def _same(first: object, second: object) -> bool:

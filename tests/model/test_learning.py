@@ -105,10 +105,7 @@ def test_checks_say_what_is_wrong_in_plain_words(tmp_path):
     assert "depend on its parent 'a'" in " ".join(wrong.split())
     assert "independent of 'b'" in " ".join(wrong.split())
     assert not study.context.stages.summary.checks
-    assert (
-        "Only 60 independent cases"
-        in Study(frame[:60], table=True, target="y").context.stages.summary.checks[0]
-    )
+    assert "only 60" in Study(frame[:60], table=True, target="y").context.stages.summary.checks[0]
 
 
 def test_held_out_fit_and_the_effect_over_the_log():

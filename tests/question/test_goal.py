@@ -25,6 +25,7 @@ GRADE = Scale(Kind.ORDERED, ("low", "middle", "high"))
         ("== 0.3", NUMBER, [0.1 + 0.2], [0.31]),
         ("<= 5d", DURATION, [5 * DAY], [5 * DAY + 1]),
         ("<= 1 day 12 Hours", DURATION, [1.5 * DAY], [1.6 * DAY]),
+        ("<= 1,5d", DURATION, [1.5 * DAY], [1.6 * DAY]),
         ("1..2d", DURATION, [DAY], [3600]),
         ("<= -36h", DURATION, [-2 * DAY], [0]),
         ("== True", FLAG, [1], [0]),

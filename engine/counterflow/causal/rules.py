@@ -1,13 +1,15 @@
 """Everything that constrains the graph before it is learned, in one place."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 
 from counterflow.causal.graph import CausalGraph, Edge
 from counterflow.causal.knowledge import Knowledge
 from counterflow.features.table import SituationTable
 from counterflow.features.tiers import Tiers
+from counterflow.screening.redundancy import Tie
 
 Pair = tuple[str, str]
 
@@ -37,6 +39,19 @@ class Rules:
         """Whether each edge that must be there points forward."""
         place = {name: i for i, name in enumerate(order)}
         return all(place[cause] < place[effect] for cause, effect in self._fixed)
+
+    def leading(self, ties: Iterable[Tie]) -> "Rules":
+        """Where just one of a tie is a lever, the simultaneous others follow it."""
+        tier = {name: i for i, names in enumerate(self.tiers) for name in names}
+        against = {
+            (other, lever)
+            for tie in ties
+            if len(levers := {*tie.names} & {*self.levers}) == 1
+            for lever, other in product(levers, tie.names)
+            if tier[other] == tier[lever] and other != lever
+        }
+        forbidden = self.knowledge.forbidden | (against - self.knowledge.required)
+        return replace(self, knowledge=replace(self.knowledge, forbidden=forbidden))
 
     def leaves_open(self, edge: Edge) -> bool:
         """Whether knowledge neither settles the edge's direction nor rules it out."""

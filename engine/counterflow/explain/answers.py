@@ -22,7 +22,9 @@ from counterflow.explain.results import (
 from counterflow.explain.search import search
 from counterflow.explain.trial import Plans, Trial, merit
 from counterflow.features.table import SituationTable
-from counterflow.question.values import Ints
+from counterflow.question.values import Ints, Kind
+
+_SLIGHT = 0.02  # of the way to the goal
 
 
 def answers(question: Question, table: SituationTable, rows: Ints) -> list[Answer]:
@@ -52,7 +54,11 @@ def what_ifs(
     question: Question, table: SituationTable, rows: Ints, changes: Mapping[str, float]
 ) -> list[WhatIf]:
     """Any value may be tried here, whatever the limits. A case need not keep its ending."""
-    for name in changes:
+    for name, value in changes.items():
+        column, kind = question.precedents.table[name], table[name].feature.scale.kind
+        signed = kind not in (Kind.COUNT, Kind.DURATION) or (column.values < 0).any()
+        if (value < 0 and not signed) or (kind is Kind.COUNT and not value.is_integer()):
+            raise InputError(f"'{name}' is a {kind}, so it cannot be {column.feature.scale.format(value)}.")
         gate = table[name].feature.gate
         if (
             gate in table.columns
@@ -86,16 +92,18 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     for i, outcome, distance in zip(listed.situation, outcomes(trial, listed), distances, strict=True):
         explanations[i].append(Explanation(outcome, distance))
     attempts = findings.closest[~np.isin(findings.closest.situation, listed.situation)]
-    helpful = attempts[attempts.merit > trial.nothing.merit[attempts.situation]]
+    helpful = attempts[attempts.progress > trial.nothing.progress[attempts.situation] + _SLIGHT]
     closest = dict(zip(helpful.situation.tolist(), outcomes(trial, helpful), strict=True))
     reached = set(listed.situation[listed.chance >= question.confidence].tolist())
     causes = attributions(trial) if question.causes else [None] * len(table)
     sensitivities = [_sensitivities(trial, lever) for lever in question.sensitive]
 
     def obstacle(i: int) -> Obstacle:
+        if findings.cut_off[i]:
+            return Obstacle.CUT_OFF
         if i not in attempts.situation:
-            return Obstacle.NO_ROOM if question.levers else Obstacle.NO_PATH
-        return Obstacle.CUT_OFF if findings.cut_off[i] else Obstacle.FALLS_SHORT
+            return Obstacle.NO_ROOM if question.has_path else Obstacle.NO_PATH
+        return Obstacle.FALLS_SHORT
 
     return [
         replace(

@@ -1,7 +1,7 @@
 """From a study's settings to the `Question` that the search answers."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from counterflow.explain.levers import Lever, lever
 from counterflow.explain.precedent import Precedents
@@ -15,62 +15,61 @@ from counterflow.screening.defaults import ending_markers
 from counterflow.screening.redundancy import Tie
 
 _PRECEDENTS = 3000
-_MOST_CAUSES = 12
+_MOST_CAUSES = 10  # beside the target's own parts
 
 
-def question(
-    settings: Settings,
-    table: SituationTable,
-    predictor: Predictor,
-    goal: Goal | None,
-    actionable: Sequence[str],
-    ties: Sequence[Tie],
-    resolve: Callable[[str], str],
-) -> Question:
-    """`table` has its columns in causal order, so the last of a tie follows from the others."""
-    order = list(table.columns)
-    leaders = {names[-1]: names[:-1] for names in (sorted(tie.names, key=order.index) for tie in ties)}
-    pulled = [name for name in actionable if name not in leaders and predictor.paths(name)]
-    causes = {name: len(paths[0]) for name in order[:-1] if (paths := predictor.paths(name))}
-    nearest = sorted(causes, key=lambda name: (table[name].feature.part, causes[name]))[:_MOST_CAUSES]
-    finished = table.take(table.finished)
-    asked = Question(
-        predictor,
-        goal,
-        Precedents(Sample(table, settings.seed, most_rows=_PRECEDENTS).table),
-        {name: predictor.trust(name) for name in order},
-        levers=[lever(finished[name], Limit(), settings.distance, predictor.exact) for name in pulled],
-        assumed=() if settings.actionable or settings.table else frozenset(pulled),
-        sensitive=[
-            lever(finished[resolve(name)], Limit(), settings.distance, predictor.exact)
-            for name in settings.sensitive
-        ],
-        causes=[name for name in causes if name in nearest] if settings.predictor is None else (),
-        markers=ending_markers(table),
-        ties=ties,
-        followers={name: others for name, others in leaders.items() if name in actionable},
-        confidence=settings.confidence,
-        most_changes=settings.max_changes,
-        k=settings.k,
-        seed=settings.seed,
-    )
-    return limited(
-        asked, finished, {resolve(name): limit for name, limit in settings.limits.items()}, settings
-    )
+@dataclass(frozen=True, eq=False)
+class Asking:
+    """`table` holds finished situations, with its columns in causal order."""
 
+    settings: Settings
+    table: SituationTable
+    predictor: Predictor
+    resolve: Callable[[str], str]
 
-def limited(
-    asked: Question, finished: SituationTable, limits: Mapping[str, Limit], settings: Settings
-) -> Question:
-    """The question with these limits in place of those that it had on the same features."""
-    made: dict[str, Lever] = {
-        name: lever(finished[name], limit, settings.distance, asked.predictor.exact)
-        for name, limit in limits.items()
-    }
-    tied: Collection[str] = {name for tie in asked.ties for name in tie.names}
-    return replace(
-        asked,
-        levers=[made.get(each.name, each) for each in asked.levers],
-        assumed=set(asked.assumed) - {name for name, limit in limits.items() if limit.values},
-        bounds={**asked.bounds, **{name: each for name, each in made.items() if name in tied}},
-    )
+    def question(self, goal: Goal | None, actionable: Sequence[str], ties: Sequence[Tie]) -> Question:
+        settings, order = self.settings, list(self.table.columns)
+        # The last of a tie follows from the others.
+        leaders = {names[-1]: names[:-1] for names in (sorted(tie.names, key=order.index) for tie in ties)}
+        effective = [name for name in actionable if self.predictor.paths(name)]
+        pulled = [name for name in effective if name not in leaders]
+        asked = Question(
+            self.predictor,
+            goal,
+            Precedents(Sample(self.table, settings.seed, most_rows=_PRECEDENTS).table),
+            trust={name: self.predictor.trust(name) for name in order},
+            levers=[self._lever(name, Limit()) for name in pulled],
+            has_path=bool(effective),
+            assumed=() if settings.actionable or settings.table else frozenset(pulled),
+            sensitive=[self._lever(self.resolve(name), Limit()) for name in settings.sensitive],
+            causes=self._causes() if settings.predictor is None else (),
+            markers=ending_markers(self.table),
+            ties=ties,
+            followers={name: others for name, others in leaders.items() if name in actionable},
+            confidence=settings.confidence,
+            most_changes=settings.max_changes,
+            k=settings.k,
+            seed=settings.seed,
+        )
+        return self.limited(asked, settings.limits)
+
+    def limited(self, asked: Question, limits: Mapping[str, Limit]) -> Question:
+        """The question with these limits in place of those that it had on the same features."""
+        limits = {self.resolve(name): limit for name, limit in limits.items()}
+        made = {name: self._lever(name, limit) for name, limit in limits.items()}
+        tied = {name for tie in asked.ties for name in tie.names}
+        return replace(
+            asked,
+            levers=[made.get(each.name, each) for each in asked.levers],
+            assumed=set(asked.assumed) - {name for name, limit in limits.items() if limit.values},
+            bounds={**asked.bounds, **{name: (made[name], limits[name]) for name in made if name in tied}},
+        )
+
+    def _lever(self, name: str, limit: Limit) -> Lever:
+        return lever(self.table[name], limit, self.settings.distance, self.predictor.exact)
+
+    def _causes(self) -> list[str]:
+        """The target's parts and its nearest other causes, in causal order."""
+        steps = {name: len(paths[0]) for name in self.table.columns if (paths := self.predictor.paths(name))}
+        others = sorted((name for name in steps if not self.table[name].feature.part), key=steps.__getitem__)
+        return [name for name in steps if name not in (*others[_MOST_CAUSES:], self.table.target)]

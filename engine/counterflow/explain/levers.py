@@ -25,6 +25,7 @@ class Lever:
     direction: int  # 1 for only up, -1 for only down
     weight: float  # the distance of one unit, or of any change to a category
     gap: tuple[float, float] = (0.0, 0.0)  # values between these are not tried
+    cases: Floats | None = None  # of a learned category: how many had each level
 
     @property
     def name(self) -> str:
@@ -40,6 +41,13 @@ class Lever:
             return self.grid[np.searchsorted((self.grid[1:] + self.grid[:-1]) / 2, values)]
         steps = np.rint((np.clip(values, self.grid[0], self.grid[-1]) - self.grid[0]) / self.step)
         return np.asarray(np.round(self.grid[0] + steps * self.step, 9))
+
+    def surest(self, values: Floats) -> Floats:
+        """Twenty cases that all went well do not promise the next: Laplace's rule caps the chance."""
+        if self.cases is None:
+            return np.ones(1)
+        seen = np.append(self.cases, np.inf)[np.nan_to_num(values, nan=-1).astype(np.int64)]
+        return np.asarray(1 - 1 / (seen + 2))
 
     def distance(self, values: Floats, current: Floats) -> Floats:
         """0 where there is no change."""
@@ -69,7 +77,10 @@ def lever(column: Column, limit: Limit, distance: Literal["range", "mad"], exact
         origin = low if limit.step and limit.low else 0.0
         grid, step = _lattice(observed, low, high, origin, step)
     gap = _gap(observed) if step and not (exact or limit.low or limit.high or limit.step) else (0.0, 0.0)
-    return Lever(feature, grid[(grid >= low - 1e-9) & (grid <= high + 1e-9)], step, direction, weight, gap)
+    grid, cases = grid[(grid >= low - 1e-9) & (grid <= high + 1e-9)], None
+    if scale.kind is Kind.CATEGORY and not exact:
+        cases = np.bincount(observed.astype(np.int64), minlength=len(scale.levels)).astype(np.float64)
+    return Lever(feature, grid, step, direction, weight, gap, cases)
 
 
 def bounds(feature: Feature, limit: Limit, low: float = -np.inf, high: float = np.inf) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """Whether the log has seen the like of a change."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,8 @@ import pandas as pd
 
 from counterflow.explain.levers import Lever
 from counterflow.explain.predictor import Predictor
-from counterflow.features.table import Cell, Role, SituationTable
+from counterflow.features.table import Role, SituationTable
+from counterflow.model.imagining import unrecorded
 from counterflow.question.values import DAY, Bools, Floats, Kind
 
 _ENOUGH = 3
@@ -18,6 +19,7 @@ _SKIPPED, _REPEATED = (
     0.08,
     0.02,
 )  # the shares of cases that make it usual to skip a step, or to do it so often
+_POSSIBLE = 0.01  # by the model, given what came before
 _ON_STAFF = 60 * DAY
 
 
@@ -35,42 +37,58 @@ class Precedents:
             for other in self._companions[name]:
                 near &= self._near(other, values[other])
             column = self.table[name].values
-            inside = (values[name] >= np.nanmin(column)) & (values[name] <= np.nanmax(column))
+            inside = (values[name] >= np.fmin.reduce(column)) & (values[name] <= np.fmax.reduce(column))
             result &= inside & (near.sum(1) >= min(_ENOUGH, len(self.table) // 50 + 1))
         return result
 
     def open_to(self, lever: Lever, situations: SituationTable, predictor: Predictor) -> Bools:
-        """Which values of the lever's grid cases like each situation have had, as (values, situations).
+        """Which values of the lever's grid cases like each situation have had, as (values, situations)."""
+        name, role, grid = lever.name, lever.feature.role, lever.grid[:, None]
 
-        So a step that every case with this ending takes is not skipped, nor one done out of its branch or many
-        more times, and work goes to nobody who had left or not yet come.
-        """
-        result = np.ones((len(lever.grid), len(situations)), dtype=bool)
-        column, role, grid = self.table[lever.name], lever.feature.role, lever.grid[:, None]
-        counted, numeric = role is Role.OCCURRENCE, lever.feature.scale.numeric
-        had = column.values == grid
-        if counted or not numeric:
-            for ending in np.unique(situations.endings[situations.endings >= 0]):
-                alike = column.observed & (self.table.endings == ending)
-                usual = np.where(grid == 0, _SKIPPED, _REPEATED) * alike.sum() * counted
-                enough = np.maximum(min(_ENOUGH, alike.sum() // 10 + 1), usual)
-                result[:, situations.endings == ending] = had[:, alike].sum(1, keepdims=True) >= enough
-        if counted:
-            result &= ~(grid > situations[lever.name].values + 1)
-        if counted and lever.feature.ending:
-            result &= (grid > 0) & (situations[lever.name].values > 0)
-        if role is Role.OWNER:
-            times = np.where(had, self.table.times, np.nan)
-            first, last = np.fmin.reduce(times, 1, keepdims=True), np.fmax.reduce(times, 1, keepdims=True)
-            result &= ~((situations.times < first - _ON_STAFF) | (situations.times > last + _ON_STAFF))
+        def usual() -> Floats:
+            drawn = predictor.abduct(unrecorded(situations, [name])).replay({}, [name])[name]
+            return drawn.reshape(-1, len(situations))
+
+        if role is Role.OCCURRENCE:
+            drawn = usual()
+            possible = np.isnan(drawn).all(0) | ((drawn == grid[:, None]).mean(1) >= _POSSIBLE)
+            often = self._with_ending(lever, situations, np.where(grid == 0, _SKIPPED, _REPEATED))
+            return np.asarray(possible & often & self._repeatable(lever, situations[name].values))
+        if not lever.feature.scale.numeric:
+            return self._with_ending(lever, situations, np.zeros(1)) & self._on_staff(lever, situations.times)
+        if self.table[self.table.target].feature.scale.numeric:
+            return np.ones((len(grid), len(situations)), dtype=bool)
         # An outcome that is no number shows too little of a curve's shape to carry it beyond the cases,
         # so there an amount that closely follows others stays near them.
-        if counted or (numeric and not self.table[self.table.target].feature.scale.numeric):
-            drawn = predictor.abduct(_unknown(situations, [lever.name])).replay({}, [lever.name])[lever.name]
-            low, high = np.quantile(drawn, [0.01, 0.99], axis=(0, 1, 2), method="inverted_cdf")
-            anchored = counted or high - low < 0.5 * np.ptp(np.nanquantile(column.values, [0.01, 0.99]))
-            result &= ~(((grid < low) | (grid > high)) & anchored)
+        ends = (_POSSIBLE, 1 - _POSSIBLE)
+        low, high = np.quantile(usual(), ends, axis=0, method="inverted_cdf")
+        anchored = high - low < 0.5 * np.ptp(np.nanquantile(self.table[name].values, ends))
+        return np.asarray(~(((grid < low) | (grid > high)) & anchored))
+
+    def _with_ending(self, lever: Lever, situations: SituationTable, share: Floats) -> Bools:
+        """The values that some cases with the same ending had, and at least that `share` of them."""
+        column, result = self.table[lever.name], np.ones((len(lever.grid), len(situations)), dtype=bool)
+        for ending in np.intersect1d(situations.endings, self.table.endings[self.table.endings >= 0]):
+            alike = column.values[column.observed & (self.table.endings == ending)]
+            enough = np.maximum(min(_ENOUGH, len(alike) // 10 + 1), share * len(alike))
+            result[:, situations.endings == ending] = (alike == lever.grid[:, None]).sum(
+                1, keepdims=True
+            ) >= enough
         return result
+
+    def _repeatable(self, lever: Lever, done: Floats) -> Bools:
+        """Going round once more may change an outcome, but it saves no time. A deciding step stays done, or not."""
+        grid, timed = lever.grid[:, None], self.table[self.table.target].feature.scale.kind is Kind.DURATION
+        modest = ~(grid > (np.maximum(done, 1) if timed else done + 1))
+        return np.asarray(modest & (grid > 0) & (done > 0) if lever.feature.ending else modest)
+
+    def _on_staff(self, lever: Lever, times: Floats) -> Bools:
+        """Work goes to nobody who had left or not yet come."""
+        if lever.feature.role is not Role.OWNER:
+            return np.ones(1, dtype=bool)
+        seen = np.where(self.table[lever.name].values == lever.grid[:, None], self.table.times, np.nan)
+        first, last = np.fmin.reduce(seen, 1, keepdims=True), np.fmax.reduce(seen, 1, keepdims=True)
+        return np.asarray(~((times < first - _ON_STAFF) | (times > last + _ON_STAFF)))
 
     @cached_property
     def typical(self) -> dict[str, float]:
@@ -97,7 +115,7 @@ class Precedents:
         column = self.table[name]
         if not column.feature.scale.numeric:
             return np.asarray((column.values == values[:, None]) | np.isnan(values)[:, None])
-        known = self._sorted[name]
+        known = self._sorted[name] if len(self._sorted[name]) else np.full(1, np.nan)
         reach = int(_NEAR * len(known))
         place = np.searchsorted(known, values), np.searchsorted(known, values, "right")
         low = known[np.clip(place[1] - 1 - reach, 0, len(known) - 1)]
@@ -124,10 +142,3 @@ class Precedents:
         return {name: [] for name in self.table.columns} | {
             n: list(c.index[c > 0.5]) for n, c in found.items()
         }
-
-
-def _unknown(table: SituationTable, names: Iterable[str]) -> SituationTable:
-    """The table as if those features had not been recorded, so that a model draws what is usual for them."""
-    blank = np.full(len(table), np.nan), np.full(len(table), Cell.UNRECORDED, dtype=np.int8)
-    hidden = {name: replace(table[name], values=blank[0], cells=blank[1]) for name in names}
-    return replace(table, columns=table.columns | hidden)

@@ -11,6 +11,7 @@ from counterflow.explain.precedent import Precedents
 from counterflow.explain.predictor import Predictor
 from counterflow.features.table import SituationTable
 from counterflow.question.goal import Goal
+from counterflow.question.settings import Limit
 from counterflow.question.values import Bools, Floats, Ints
 from counterflow.screening.redundancy import Tie
 
@@ -22,17 +23,23 @@ class Question:
     precedents: Precedents
     trust: Mapping[str, float]  # the predictor's, in each feature
     levers: Sequence[Lever] = ()  # those with a stable path to the target
+    has_path: bool = False  # some actionable feature has, though it may only follow others
     assumed: Collection[str] = ()  # levers that the user did not name, which keep to precedent
     sensitive: Sequence[Lever] = ()
     causes: Sequence[str] = ()  # of the target, in causal order
     markers: Sequence[str] = ()  # counts that tell the endings apart
     ties: Sequence[Tie] = ()
     followers: Mapping[str, Sequence[str]] = field(default_factory=dict)  # listed with the levers they follow
-    bounds: Mapping[str, Lever] = field(default_factory=dict)  # the user's limits on followers
+    bounds: Mapping[str, tuple[Lever, Limit]] = field(default_factory=dict)  # the user's, on tied features
     confidence: float = 0.9
     most_changes: int | None = None
     k: int = 8
     seed: int = 0
+
+    @property
+    def surest(self) -> float:
+        """A learned model's draws cannot show more, nor can few cases."""
+        return 1.0 if self.predictor.exact else min(0.995, 1 - 2 / (len(self.precedents.table) + 2))
 
     @property
     def gain(self) -> float:
@@ -50,10 +57,12 @@ class Question:
         for name in self.markers:
             same = (drawn[name] > 0) == (table[name].values[situations] > 0)
             checks.append(same | (table.endings[situations] < 0))
-        for name, lever in self.bounds.items():
+        for name, (lever, limit) in self.bounds.items():
             value, before = drawn[name], table[name].values[situations]
             outside = (value < lever.grid.min(initial=np.inf)) | (value > lever.grid.max(initial=-np.inf))
             outside = outside | ((value - before) * lever.direction < 0)
+            if (limit.values or limit.step) and len(lever.grid):
+                outside = outside | (lever.snap(value) != value)
             checks.append(~outside | (value == before))
         failing = [check for check in checks if not check.all()]
         return np.logical_and.reduce(np.broadcast_arrays(*failing)) if failing else None

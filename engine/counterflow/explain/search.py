@@ -44,7 +44,8 @@ def _grown(trial: Trial) -> tuple[Plans, Plans, Bools]:
     question, count, levers = trial.question, len(trial.table), np.arange(len(trial.levers))[:, None]
     singles, near, shortlist = _singles(trial)
     strongest, nearest = [singles], [near]
-    cut_off, reached = np.zeros(count, dtype=bool), np.zeros(count, dtype=np.int64)
+    reached = np.zeros(count, dtype=np.int64)
+    cut_off = np.full(count, (trial.size(levers == levers.T) > (question.most_changes or np.inf)).any())
     most = question.most_changes or (_MOST_ASSUMED if question.assumed else np.inf)
     for size in range(2, len(levers) + 1):
         # After a first success with few levers, one more is tried for the sake of alternatives.

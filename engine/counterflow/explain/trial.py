@@ -15,8 +15,6 @@ from counterflow.features.table import Cell, SituationTable
 from counterflow.progress import pulse
 from counterflow.question.values import Bools, Floats, Ints
 
-SUREST = 0.995
-"""A learned model's draws cannot show more."""
 _CHUNK = 512
 
 Scorer = Callable[[Floats], tuple[Floats, Floats]]
@@ -129,10 +127,11 @@ class Trial:
                 pulse()
                 drawn = twins.replay(self.changes(values[:, part]), wanted)
                 chance[part], progress[part] = self._judge(drawn, situations)
+            chance = np.minimum(chance, question.surest)
+            for lever, own in zip(self.levers, values, strict=True):
+                chance = np.minimum(chance, lever.surest(own))
             trust = np.where(np.isnan(values), 1.0, self._trust[:, None, None]).min(0, initial=1.0)
-            return np.round(
-                np.minimum(chance, 1.0 if question.predictor.exact else SUREST) * trust, 9
-            ), progress
+            return np.round(chance * trust, 6), progress
 
         return score
 

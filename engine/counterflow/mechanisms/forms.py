@@ -54,12 +54,12 @@ class Forms:
     rounds: int
     start: Sequence[Term] = ()
 
-    def correlation(self, name: str) -> float:
-        return float(
-            np.corrcoef(self.values, np.nan_to_num(self.design.sample.table[name].values[self.design.mask]))[
-                0, 1
-            ]
-        )
+    def explained_by(self, names: Collection[str]) -> float:
+        """The share of the variance that a plain sum of those features explains."""
+        columns = [np.nan_to_num(self.design.sample.table[name].values[self.design.mask]) for name in names]
+        lines = np.array([np.ones(len(self.values)), *columns])
+        slopes = np.linalg.lstsq(lines @ lines.T, lines @ self.values)[0]
+        return float(1 - (self.values - slopes @ lines).var() / self.values.var())
 
     def narrowed(self, names: Collection[str]) -> "Forms":
         return replace(self, design=self.design.narrowed(names))

@@ -31,11 +31,17 @@ class Given:
         skippable = tuple(name for name in equation.parents if table[name].feature.gate)
         blank = cls(equation.text, np.zeros(0), skippable, highest)
         noise = column.values - blank._expected({name: table[name].values for name in equation.parents})
+        complete = np.all([table[name].observed for name in (equation.name, *equation.parents)], axis=0)
+        for case in table.cases[complete & ~np.isfinite(noise)]:
+            raise InputError(
+                f"The equation on line {equation.line} has no value for case '{case}', as with a log of 0 or a "
+                "division by 0. Guard it with max(), or leave such cases out with --where."
+            )
         noise = noise[column.observed & np.isfinite(noise)]
         if not len(noise):
             raise InputError(
                 f"The equation on line {equation.line} has no value for any case, as '{equation.name}' or a "
-                "parent is always missing, or the expression is undefined. Check it against the data."
+                "parent is always missing. Check it against the data."
             )
         return cls(equation.text, np.quantile(noise, RANKS, method="inverted_cdf"), skippable, highest)
 

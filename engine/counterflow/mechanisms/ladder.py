@@ -131,8 +131,11 @@ def _climb(forms: Forms, scale: Scale, most_levels: int) -> Draft:
 def _count(forms: Forms, levels: Floats) -> Draft:
     """A loop goes round again with the same chance each time. Where the chance fades, it may be one draw instead."""
     found = forms.repeats()
-    if steady := [name for name in found.parents if forms.correlation(name) > 0.97]:
-        return max(found, forms.narrowed(steady).additive(), key=lambda each: each.score)
+    counts = [
+        name for name in found.parents if forms.design.sample.table[name].feature.scale.kind is Kind.COUNT
+    ]
+    if forms.explained_by(sorted(counts)) > 0.9:  # it keeps step with others
+        return max(found, forms.narrowed(counts).additive(), key=lambda each: each.score)
     again, reaching = (
         found.pilots[1].fit.offsets,
         (forms.values > levels[0] + np.arange(1, 5)[:, None]).sum(1),

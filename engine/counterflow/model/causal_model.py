@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -65,13 +65,11 @@ class CausalModel:
         return self._paths(feature, 0.1 if reach >= STABLE else STABLE) if reach > 0.1 else []
 
     def trust(self, feature: str) -> float:
-        onward = {path[0] if path else self.target for path in self.paths(feature)}
-        doubts = [
-            _TRUST.get(edge.mark, 1.0)
-            for edge in self.marks
-            if feature in (edge.source, edge.target) and {edge.source, edge.target} & {*onward, self.target}
-        ]
-        return min(doubts, default=1.0)
+        """That of the weakest edge on its best path."""
+        doubted = {frozenset((edge.source, edge.target)): _TRUST.get(edge.mark, 1.0) for edge in self.marks}
+        paths = [(feature, *path, self.target) for path in self.paths(feature)] if doubted else []
+        weakest = (min(doubted.get(frozenset(edge), 1.0) for edge in pairwise(path)) for path in paths)
+        return min(max(weakest, default=1.0), doubted.get(frozenset((feature, self.target)), 1.0))
 
     def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
         return Twins.of(self.wiring, situations, self.seed, _ROUGH_DRAWS if rough else _DRAWS)

@@ -124,7 +124,7 @@ def _differs(values: Floats, groups: Ints) -> bool:
 def _scarcities(sample: Sample) -> Iterator[str]:
     if sample.clusters < _FEW_CASES:
         yield (
-            f"Only {sample.clusters} independent cases or batches were there to learn from. "
+            f"Independent cases or batches to learn from: only {sample.clusters}. "
             "Weak causes will be missed, and probabilities are lower for it."
         )
     target = sample.table[sample.table.target]

@@ -17,8 +17,8 @@ STATUS_WORDS = {
 }
 _OBSTACLES = {
     Obstacle.NO_PATH: "Nothing in this log {helps}: no lever has a stable path to {target}.",
-    Obstacle.NO_ROOM: "Nothing {helps} in this case: the levers that affect {target} are past, skipped "
-    "or pinned by limits.",
+    Obstacle.NO_ROOM: "Nothing {helps} in this case: the levers that affect {target} are past, skipped, "
+    "tied to others or pinned by limits.",
     Obstacle.FALLS_SHORT: "No change meets the goal: the levers' ranges do not go far enough.",
     Obstacle.CUT_OFF: "The search was cut off at the most changes allowed (--max-changes), while still gaining.",
     Obstacle.NO_TARGET: "Without {target} there is nothing to explain.",

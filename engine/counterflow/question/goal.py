@@ -53,7 +53,7 @@ def parse_goal(text: str, scale: Scale, name: str) -> Goal:
     if is_range:
         return _range(rest, scale, name)
     if sign in _WORDS:
-        return _bound(sign, scale.parse(rest, name), scale)
+        return _bound(sign, scale.parse(rest, name), _worded(rest, scale, name))
     if not sign and scale.numeric:
         raise InputError(f"The goal '{text}' does not say which side is good. {_FORMS}")
     parts = rest.split(",") if sign.endswith("in") else [rest]
@@ -82,8 +82,17 @@ def parse_ends(first: str, last: str, scale: Scale, name: str) -> tuple[float, f
     return low, high
 
 
-def _bound(sign: str, code: float, scale: Scale) -> Goal:
-    words = f"{_WORDS[sign]} {scale.format(code)}"
+def _worded(text: str, scale: Scale, name: str) -> str:
+    """As sentences say the value, unless that would round it."""
+    code = scale.parse(text, name)
+    words = scale.format(code)
+    return (
+        words if not scale.numeric or math.isclose(scale.parse(words.replace(",", ""), name), code) else text
+    )
+
+
+def _bound(sign: str, code: float, value: str) -> Goal:
+    words = f"{_WORDS[sign]} {value}"
     edge = _widened(code, 1 if sign in ("<=", ">") else -1)
     return Goal(words, high=edge) if "<" in sign else Goal(words, low=edge)
 

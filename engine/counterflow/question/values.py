@@ -31,6 +31,7 @@ _SECONDS = {
     for word in words.split()
 }
 _FLAGS = {"true": 1.0, "yes": 1.0, "1": 1.0, "false": 0.0, "no": 0.0, "0": 0.0}
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?(?!\d))")  # before three digits it may group thousands
 _SPAN = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*([a-z]+)\s*")
 
 
@@ -65,7 +66,7 @@ class Scale:
         if self.levels:
             return self._level(text, name)
         try:
-            code = _PARSERS.get(self.kind, float)(text)
+            code = _PARSERS.get(self.kind, float)(_DECIMAL_COMMA.sub(".", text))
         except (ValueError, KeyError):
             code = math.nan
         if not math.isfinite(code):
