@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from counterflow.causal.rules import Rules
 from counterflow.errors import InputError
 from counterflow.explain.answers import what_ifs
 from counterflow.explain.asking import Asking
-from counterflow.explain.batches import BATCH, answered
+from counterflow.explain.batches import answered, in_batches
 from counterflow.explain.choosing import chosen_rows, siblings
 from counterflow.explain.outcomes import curves
 from counterflow.explain.predictor import Predictor
@@ -38,7 +37,8 @@ from counterflow.question.goal import Goal, parse_goal
 from counterflow.question.settings import Reading, Settings
 from counterflow.question.values import Ints
 from counterflow.screening import selection
-from counterflow.screening.defaults import WORKABLE, WORKABLE_TABLE, default_levers
+from counterflow.screening.actionable import actionable
+from counterflow.screening.defaults import WORKABLE, WORKABLE_TABLE
 from counterflow.screening.recommend import Method, Recommendation, recommend
 from counterflow.screening.redundancy import Tie, ties
 
@@ -136,20 +136,8 @@ class Stages:
 
     @cached_property
     def levers(self) -> tuple[Feature, ...]:
-        settings, table = self.settings, self._selection.table
-        names = self._resolved(settings.actionable)
-        barred = self._resolved(settings.fixed) + self._resolved(settings.sensitive)
-        for name in names:
-            if name in (*barred, table.target):
-                role = "the target" if name == table.target else "fixed or sensitive"
-                raise InputError(f"'{name}' is {role}, so it cannot be actionable. Drop one of the two.")
-        if not names:
-            ordinary = default_levers(self.table, () if settings.table else self._rules.copies)
-            names = [name for name in (*ordinary, *self._resolved(settings.limited)) if name != table.target]
-        in_time = self.source.settable_by(settings.as_of, table) if settings.as_of else table.columns
-        return tuple(
-            table[name].feature for name in dict.fromkeys(names) if name in in_time and name not in barred
-        )
+        names = actionable(self.settings, self.source, self.table, self._rules.copies)
+        return tuple(self.table[name].feature for name in names)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -190,11 +178,7 @@ class Stages:
     def recommend(self, method: Method) -> tuple[Recommendation, ...]:
         """Of all the usable features, not only those that trimming kept."""
         table = self.source.table([*self._selection.shown, *self._selection.trimmed])
-        goal = (
-            parse_goal(self.settings.goal, table[table.target].feature.scale, table.target)
-            if self.settings.goal
-            else None
-        )
+        goal = self.goal if self.settings.goal else None
         return recommend(table, method, goal, self.settings.seed)
 
     def rows(self, cases: Sequence[str] | None, situation: int | None = None) -> Ints:
@@ -206,14 +190,7 @@ class Stages:
 
     def answers(self, rows: Ints) -> Iterator[list[Answer]]:
         goal, table, own = self.goal, self._selection.table, self._case_questions
-        batches = [
-            (own[case] if case else self._question, np.array(group[first : first + BATCH]))
-            for case, members in groupby(
-                rows, lambda row: table.cases[row] if table.cases[row] in own else None
-            )
-            for group in [list(members)]
-            for first in range(0, len(group), BATCH)
-        ]
+        batches = in_batches(rows, [own.get(case, self._question) for case in table.cases[rows]])
         of_case = siblings(table, goal)
         for batch in answered(table, batches, self.settings.n_jobs, self.settings.scheduler):
             yield [replace(a, siblings=s) if (s := of_case(a.situation)) else a for a in batch]
@@ -301,13 +278,13 @@ class Stages:
         found = selection.as_named(
             self.source, [name for name in model.scales if name != model.target], False
         )
-        return replace(found, table=storage.aligned(found.table, model))
+        shown = list(dict.fromkeys(self._named)) if self.settings.features else found.shown
+        return replace(found, table=storage.aligned(found.table, model), shown=shown)
 
     @cached_property
     def _rules(self) -> Rules:
-        return self._assumptions.rules(
-            self._selection.table, self._named, self._resolved(self.settings.actionable)
-        )
+        levers, sensitive = self._resolved(self.settings.actionable), self._resolved(self.settings.sensitive)
+        return self._assumptions.rules(self._selection.table, self._named, levers, sensitive)
 
     @cached_property
     def _ties(self) -> list[Tie]:
@@ -316,8 +293,10 @@ class Stages:
 
     @cached_property
     def _discovered(self) -> CausalGraph | None:
-        if self.settings.discovery == "default" or self.settings.graph or self._stored:
+        if self.settings.discovery == "default":
             return None
+        if self.settings.graph or self._stored:
+            raise InputError("With a graph or a model file there is nothing to discover. Drop --discovery.")
         from counterflow.causal.pag import discover
 
         rules = self._rules

@@ -96,7 +96,13 @@ def test_whether_a_sensitive_attribute_decided(bias, decisive):
     group, income = random.choice(["A", "B"], 1500), random.uniform(0, 60, 1500)
     rating = income + bias * (group == "A") + random.uniform(-3, 3, 1500)
     frame = pd.DataFrame(
-        {"group": group, "income": income, "rating": rating, "y": rating + random.normal(size=1500)}
+        {
+            "title": np.where(group == "A", "Mr", "Ms"),
+            "group": group,
+            "income": income,
+            "rating": rating,
+            "y": rating + random.normal(size=1500),
+        }
     )
     stages = Study(frame, table=True, target="y", goal=">= 50", sensitive=["group"]).context.stages
     case = int(np.argmax((group == "B") & (np.abs(income - 35) < 3))) + 1
@@ -104,4 +110,6 @@ def test_whether_a_sensitive_attribute_decided(bias, decisive):
     (finding,) = answer.sensitivities
     assert finding.decisive is decisive
     assert [[feature.name for feature in path] for path in finding.paths] == [["rating"]] * decisive
-    assert all(c.feature.name != "group" for each in answer.explanations for c in each.outcome.changes)
+    assert all(
+        c.feature.name not in ("group", "title") for each in answer.explanations for c in each.outcome.changes
+    )

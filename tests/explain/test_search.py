@@ -158,3 +158,40 @@ def test_no_explanation_breaks_a_limit(limits, actionable, most):
 def test_limits_that_cannot_hold_are_refused(settings, cause):
     with pytest.raises(InputError, match=cause):
         company().replace(**settings).explain(81)
+
+
+def test_one_cases_limit_makes_no_lever_for_the_others():
+    made = it_company.simulate(400)
+    study = Study(made.events, target=made.target, goal=made.goal, case_limits={1: {"Complexity": "1..9"}})
+    assert [{*each["changes"]} for each in result(study, 81)["explanations"]] == [{TEAM}]
+
+
+def test_few_cases_promise_little():
+    frame = pd.DataFrame({"a": np.arange(8), "y": 5 * np.arange(8) + [0.1, -0.2] * 4})
+    found = result(Study(frame, table=True, target="y", goal="<= 20"), 8)
+    assert (found["status"], found["explanations"][0]["probability"]) == ("best_effort", 0.8)
+
+
+@pytest.fixture(scope="module")
+def loans():
+    random = np.random.default_rng(0)
+    terms, cost = random.integers(12, 60, 1500), random.integers(100, 600, 1500)
+    frame = pd.DataFrame({"terms": terms, "cost": cost, "amount": terms * cost})
+    frame["y"] = frame["amount"] / 100 + random.normal(size=1500)
+    return Study(frame, table=True, target="y", goal="<= 120"), frame, int(np.argmax(frame["y"] > 200))
+
+
+@pytest.mark.parametrize("actionable", [[], ["amount"], ["terms", "amount"]])
+def test_tied_features_move_together(loans, actionable):
+    study, frame, row = loans
+    found = result(study.replace(actionable=actionable), row + 1)
+    assert found["status"] == "reached"
+    for each in found["explanations"]:
+        moved = dict(frame.loc[row]) | {n: c["to"] for n, c in (each["changes"] | each["effects"]).items()}
+        assert moved["amount"] == pytest.approx(moved["terms"] * moved["cost"], rel=0.02)
+
+
+def test_a_limit_holds_for_a_feature_that_only_follows(loans):
+    study, _, row = loans
+    found = result(study.replace(limits={"amount": {"values": [5001, 10001]}}), row + 1)
+    assert {each["changes"]["amount"]["to"] for each in found["explanations"]} <= {5001, 10001}

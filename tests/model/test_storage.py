@@ -69,3 +69,8 @@ def test_a_file_of_format_1_still_opens_whole():
     (outcome,) = study.what_if(expected["case"], expected["changes"]).to_dict()["results"]
     assert outcome["predicted"] == pytest.approx(expected["predicted"])
     assert outcome["interval"] == pytest.approx(expected["interval"])
+
+
+def test_a_model_explains_a_log_of_one_case(saved):
+    study = Study(pd.DataFrame({"carrier": ["sea"], "y": [20.5]}), table=True, model=saved[1], goal="<= 3")
+    assert study.explain(1).to_dict()["results"][0]["explanations"][0]["changes"]["carrier"]["to"] == "air"

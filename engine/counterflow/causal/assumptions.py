@@ -40,8 +40,13 @@ class Assumptions:
         )
         return given or (self.graph is not None and target in self.graph.nodes)
 
-    def rules(self, table: SituationTable, named: Collection[str], levers: Collection[str]) -> Rules:
-        """Of two features that repeat each other, one of the named `levers` is taken for the cause."""
+    def rules(
+        self,
+        table: SituationTable,
+        named: Collection[str],
+        levers: Collection[str],
+        sensitive: Collection[str],
+    ) -> Rules:
         for cause, effect in sorted(self.knowledge.required):
             if cause == table.target and effect not in self.equations and self.graph is None:
                 raise InputError(
@@ -53,7 +58,7 @@ class Assumptions:
         }
         repeats = {
             copy: original
-            for copy, original in copies(table, order, levers).items()
+            for copy, original in copies(table, order, levers, sensitive).items()
             if copy not in stated | self.equations.keys() and self.knowledge.allows(original, copy)
         }
         forbidden = self.knowledge.forbidden | (spurious(table, named) - self.knowledge.required)

@@ -7,7 +7,7 @@ import numpy as np
 
 from counterflow.errors import InputError
 from counterflow.explain.attribution import attributions
-from counterflow.explain.levers import Lever
+from counterflow.explain.levers import Lever, check_possible
 from counterflow.explain.outcomes import keeping_ties, outcomes
 from counterflow.explain.question import Question
 from counterflow.explain.results import (
@@ -22,7 +22,7 @@ from counterflow.explain.results import (
 from counterflow.explain.search import search
 from counterflow.explain.trial import Plans, Trial, merit
 from counterflow.features.table import SituationTable
-from counterflow.question.values import Ints, Kind
+from counterflow.question.values import Ints
 
 _SLIGHT = 0.02  # of the way to the goal
 
@@ -55,10 +55,7 @@ def what_ifs(
 ) -> list[WhatIf]:
     """Any value may be tried here, whatever the limits. A case need not keep its ending."""
     for name, value in changes.items():
-        column, kind = question.precedents.table[name], table[name].feature.scale.kind
-        signed = kind not in (Kind.COUNT, Kind.DURATION) or (column.values < 0).any()
-        if (value < 0 and not signed) or (kind is Kind.COUNT and not value.is_integer()):
-            raise InputError(f"'{name}' is a {kind}, so it cannot be {column.feature.scale.format(value)}.")
+        check_possible(question.precedents.table[name], value)
         gate = table[name].feature.gate
         if (
             gate in table.columns
@@ -116,6 +113,7 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
             explanations=tuple(explanations[i]),
             obstacle=None if explanations[i] else obstacle(i),
             closest=closest.get(i),
+            keeps_ending=bool(question.markers and table.endings[i] >= 0),
             attribution=causes[i] if table.finished[i] else None,
             sensitivities=tuple(each[i] for each in sensitivities),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from itertools import islice
+from itertools import islice, pairwise
 
 from counterflow import progress
 from counterflow.errors import InputError
@@ -12,10 +12,20 @@ from counterflow.explain.results import Answer
 from counterflow.features.table import SituationTable
 from counterflow.question.values import Ints
 
-BATCH = 256
+_BATCH = 256
 
 Batch = tuple[Question, Ints]
 Task = tuple[Question, SituationTable, Ints]
+
+
+def in_batches(rows: Ints, questions: Sequence[Question]) -> list[Batch]:
+    """Runs of rows with the same question, in their order."""
+    starts = [i for i, question in enumerate(questions) if i == 0 or question is not questions[i - 1]]
+    return [
+        (questions[first], rows[start : min(start + _BATCH, stop)])
+        for first, stop in pairwise([*starts, len(rows)])
+        for start in range(first, stop, _BATCH)
+    ]
 
 
 def answered(
@@ -26,10 +36,15 @@ def answered(
     tasks = ((question, table.take(rows), rows) for question, rows in batches)
     alone = scheduler is None and (n_jobs == 1 or len(batches) < 2)
     progress.report("Explaining", 0, total)
-    for batch in (answers(*task) for task in tasks) if alone else _in_parallel(tasks, n_jobs, scheduler):
+    for batch in map(_answers, tasks) if alone else _in_parallel(tasks, n_jobs, scheduler):
         done += len(batch)
         progress.report("Explaining", done, total)
         yield batch
+
+
+def _answers(task: Task) -> list[Answer]:
+    """One tuple, as joblib would scatter arrays to a Dask worker, and they would die with it."""
+    return answers(*task)
 
 
 def _in_parallel(tasks: Iterator[Task], n_jobs: int, scheduler: str | None) -> Iterator[list[Answer]]:
@@ -46,7 +61,7 @@ def _in_parallel(tasks: Iterator[Task], n_jobs: int, scheduler: str | None) -> I
             run, workers = stack.enter_context(joblib.Parallel(batch_size=1)), joblib.effective_n_jobs(None)
         # In waves, so that answers do not pile up faster than they are written.
         while wave := list(islice(tasks, 4 * max(workers, 1))):
-            yield from run(joblib.delayed(answers)(*task) for task in wave)
+            yield from run(joblib.delayed(_answers)(task) for task in wave)
 
 
 def _client(scheduler: str) -> AbstractContextManager[object]:

@@ -33,7 +33,7 @@ class Lever:
 
     @property
     def ordered(self) -> bool:
-        return self.feature.scale.kind is not Kind.CATEGORY
+        return self.feature.scale.ordered
 
     def snap(self, values: Floats) -> Floats:
         """The nearest values that it may take."""
@@ -59,14 +59,18 @@ def lever(column: Column, limit: Limit, distance: Literal["range", "mad"], exact
     """Within the observed range and precision, unless `limit` says otherwise."""
     feature, observed = column.feature, column.values[column.observed]
     scale, name = feature.scale, feature.name
-    if scale.kind is Kind.CATEGORY and (limit.low or limit.high or limit.step or limit.direction):
-        raise InputError(f"'{name}' has no order, so no range, step or direction. List its allowed values.")
+    if not scale.ordered and (limit.low or limit.high or limit.direction):
+        raise InputError(f"'{name}' has no order, so no range or direction. List its allowed values.")
+    if limit.step and not scale.numeric:
+        raise InputError(f"'{name}' is no number, so it has no step. List its allowed values.")
+    for text in filter(None, (limit.low, limit.high, limit.step, *limit.values)):
+        check_possible(column, scale.parse(text, name))
     direction = {"up": 1, "down": -1, None: 0}[limit.direction]
-    weight = limit.cost / (_spread(observed, distance) if scale.kind is not Kind.CATEGORY else 1.0)
-    low, high = bounds(feature, limit, observed.min(initial=np.inf), observed.max(initial=-np.inf))
+    weight = limit.cost / (_spread(observed, distance) if scale.ordered else 1.0)
+    low, high = _ends(feature, limit, observed.min(initial=np.inf), observed.max(initial=-np.inf))
     step = 0.0
     if limit.values:
-        low, high = bounds(feature, limit)
+        low, high = _ends(feature, limit)
         grid = np.unique([scale.parse(value, name) for value in limit.values])
     elif not scale.numeric:
         grid = _common_levels(observed, scale.kind)
@@ -83,15 +87,24 @@ def lever(column: Column, limit: Limit, distance: Literal["range", "mad"], exact
     return Lever(feature, grid, step, direction, weight, gap, cases)
 
 
-def bounds(feature: Feature, limit: Limit, low: float = -np.inf, high: float = np.inf) -> tuple[float, float]:
-    """The limit's ends, where it has them."""
+def check_possible(column: Column, value: float) -> None:
+    """Refuse half a count, and a negative one or duration unless the log has such."""
+    scale = column.feature.scale
+    negative = value < 0 and scale.kind in (Kind.COUNT, Kind.DURATION) and not (column.values < 0).any()
+    if negative or (scale.kind is Kind.COUNT and not value.is_integer()):
+        raise InputError(f"'{column.feature.name}' is a {scale.kind}, so it cannot be {scale.format(value)}.")
+
+
+def _ends(feature: Feature, limit: Limit, low: float = -np.inf, high: float = np.inf) -> tuple[float, float]:
+    """The limit's ends, where it has them. One that lies beyond the other default takes that along."""
     scale, name = feature.scale, feature.name
     if limit.low and limit.high:
         return parse_ends(limit.low, limit.high, scale, name)
-    return (
-        scale.parse(limit.low, name) if limit.low else low,
-        scale.parse(limit.high, name) if limit.high else high,
-    )
+    if limit.low:
+        return scale.parse(limit.low, name), max(high, scale.parse(limit.low, name))
+    if limit.high:
+        return min(low, scale.parse(limit.high, name)), scale.parse(limit.high, name)
+    return low, high
 
 
 def _spread(observed: Floats, distance: Literal["range", "mad"]) -> float:

@@ -17,7 +17,7 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
     names = list(question.precedents.table.columns)
     changes = trial.changes(plans.values[:, None])
     drawn = {name: each[0] for name, each in trial.twins.take(situations).replay(changes, names).items()}
-    after = {name: middle(drawn[name], table[name].feature.scale.kind is not Kind.CATEGORY) for name in names}
+    after = {name: middle(drawn[name], table[name].feature.scale.ordered) for name in names}
     forced = {name: ~np.isnan(values[0]) for name, values in changes.items()}
     after |= {name: np.where(forced[name], values[0], after[name]) for name, values in changes.items()}
     supported = np.ones(len(plans), dtype=bool)
@@ -75,7 +75,7 @@ def curves(trial: Trial) -> tuple[Curve, ...]:
         values[index, 0] = grid
         situations = np.zeros(len(grid), dtype=np.int64)
         target = trial.twins.take(situations).replay(trial.changes(values), [table.target])[table.target][0]
-        predicted = middle(target, table[table.target].feature.scale.kind is not Kind.CATEGORY)
+        predicted = middle(target, table[table.target].feature.scale.ordered)
         chance = trial.scorer(situations)(values)[0][0]
         found.append(
             Curve(

@@ -135,7 +135,7 @@ class Precedents:
         columns = {
             name: column.values
             for name, column in self.table.columns.items()
-            if column.feature.scale.kind is not Kind.CATEGORY and name != self.table.target
+            if column.feature.scale.ordered and name != self.table.target
         }
         closeness = pd.DataFrame(columns).rank().corr(min_periods=20).abs()
         found = {name: closeness[name].drop(name).nlargest(2) for name in columns}

@@ -94,6 +94,7 @@ class Answer:
     attribution: Attribution | None = None
     sensitivities: tuple[Sensitivity, ...] = ()
     siblings: tuple[int, ...] = ()  # other situations of the case that met the goal
+    keeps_ending: bool = False  # changes that would have ended the case otherwise did not count
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def effects(model: CausalModel, table: SituationTable, levers: Sequence[str]) ->
 def _contrast(column: Column) -> Floats:
     """A reference value, then those to compare with it: the quartiles, or the commonest levels."""
     values = column.values[column.observed]
-    if column.feature.scale.kind is not Kind.CATEGORY and len(values):
+    if column.feature.scale.ordered and len(values):
         quartiles = np.unique(np.quantile(values, [0.25, 0.75], method="nearest"))
         if len(quartiles) == 2:
             return quartiles

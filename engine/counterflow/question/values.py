@@ -55,6 +55,10 @@ class Scale:
         return self.kind not in (Kind.FLAG, Kind.ORDERED, Kind.CATEGORY)
 
     @property
+    def ordered(self) -> bool:
+        return self.kind is not Kind.CATEGORY
+
+    @property
     def unit(self) -> str:
         return "seconds" if self.kind is Kind.DURATION else ""
 

@@ -1,4 +1,4 @@
-"""The features and levers of a study that names none. The goal plays no part in choosing them."""
+"""The features of a study that names none. The goal plays no part in choosing them."""
 
 from collections.abc import Collection
 from itertools import permutations
@@ -129,26 +129,3 @@ def trimmed(table: SituationTable, kept: Collection[str], seed: int, workable: i
     chosen |= dict.fromkeys([name for name in near if name not in chosen][: max(room + 1 - len(chosen), 0)])
     gates = {table[name].feature.gate for name in chosen}
     return [name for name in names if name in chosen or name in gates]
-
-
-def default_levers(table: SituationTable, copies: Collection[str]) -> list[str]:
-    """What the organisation sets during a case, unless it only repeats something set before."""
-    return [
-        name
-        for name, column in table.columns.items()
-        if (feature := column.feature).role in (Role.SETTING, Role.OWNER, Role.OCCURRENCE)
-        and not (feature.part or feature.symptom)
-        and not (feature.ending and feature.role is Role.OCCURRENCE and np.mean(column.values > 1) < 0.02)
-        and name not in (table.target, *copies)
-        and not _of_an_earlier_round(table, feature.gate or name)
-    ]
-
-
-def _of_an_earlier_round(table: SituationTable, count: str) -> bool:
-    """Whether the step only ever follows an earlier situation of the case: without it, this one would not be."""
-    if count not in table.columns or table[count].feature.role is not Role.OCCURRENCE:
-        return False
-    done, first = table[count].values > 0, table.situations == 1
-    return (
-        bool(done[~first].any() and done[first].mean() < 0.05 * done[~first].mean()) if first.any() else False
-    )

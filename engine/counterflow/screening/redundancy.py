@@ -16,16 +16,17 @@ _MOST_ROWS = 3000
 _TIED, _TIED_AT_ONE_EVENT, _ALIKE = 0.995, 0.93, 0.95
 
 
-def copies(table: SituationTable, tiers: Tiers, preferred: Collection[str]) -> dict[str, str]:
+def copies(
+    table: SituationTable, tiers: Tiers, levers: Collection[str], sensitive: Collection[str]
+) -> dict[str, str]:
     """Each feature that only repeats another, perhaps in other units or words, and that other one.
 
-    The original is the earliest; among simultaneous ones, one that is `preferred`.
+    The original is a sensitive one, so that no effect of it hides behind a copy; else the earliest, a lever first.
     """
     originals: dict[bytes, str] = {}
     found = {}
-    for name in (
-        name for tier in tiers[:-1] for name in sorted(tier, key=lambda name: name not in preferred)
-    ):
+    in_order = [name for tier in tiers[:-1] for name in sorted(tier, key=lambda name: name not in levers)]
+    for name in sorted(in_order, key=lambda name: name not in sensitive):
         column = table[name]
         values = column.values[table.finished]
         known = values[~np.isnan(values)]

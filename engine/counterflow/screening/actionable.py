@@ -1,0 +1,49 @@
+"""The features that an explanation may change."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from counterflow.errors import InputError
+from counterflow.features.source import FeatureSource
+from counterflow.features.table import Role, SituationTable
+from counterflow.question.settings import Settings
+
+
+def actionable(
+    settings: Settings, source: FeatureSource, table: SituationTable, copies: Collection[str]
+) -> list[str]:
+    """Those named, or else the default levers and those with a limit. `copies` only repeat other features."""
+    names = list(map(source.resolve, settings.actionable))
+    barred = {*map(source.resolve, (*settings.fixed, *settings.sensitive)), table.target}
+    for name in barred.intersection(names):
+        role = "the target" if name == table.target else "fixed or sensitive"
+        raise InputError(f"'{name}' is {role}, so it cannot be actionable. Drop one of the two.")
+    if not names:
+        names = [
+            name
+            for name in table.columns
+            if _is_lever(table, name) and (settings.table or name not in copies)
+        ]
+        names += map(source.resolve, settings.limits)
+    in_time = source.settable_by(settings.as_of, table) if settings.as_of else names
+    return [name for name in dict.fromkeys(names) if name in in_time and name not in barred]
+
+
+def _is_lever(table: SituationTable, name: str) -> bool:
+    """Whether the organisation sets it during a case."""
+    feature = table[name].feature
+    decides = feature.ending and feature.role is Role.OCCURRENCE and np.mean(table[name].values > 1) < 0.02
+    return feature.role in (Role.SETTING, Role.OWNER, Role.OCCURRENCE) and not (
+        feature.part or feature.symptom or decides or _of_an_earlier_round(table, feature.gate or name)
+    )
+
+
+def _of_an_earlier_round(table: SituationTable, count: str) -> bool:
+    """Whether the step only ever follows an earlier situation of the case: without it, this one would not be."""
+    if count not in table.columns or table[count].feature.role is not Role.OCCURRENCE:
+        return False
+    done, first = table[count].values > 0, table.situations == 1
+    return (
+        bool(done[~first].any() and done[first].mean() < 0.05 * done[~first].mean()) if first.any() else False
+    )
