@@ -18,7 +18,7 @@ STATUS_WORDS = {
 _OBSTACLES = {
     Obstacle.NO_PATH: "Nothing in this log {helps}: no lever has a stable path to {target}.",
     Obstacle.NO_ROOM: "Nothing {helps} in this case: the levers that affect {target} are past, skipped, "
-    "tied to others or pinned by limits.",
+    "unrecorded, tied to others or pinned by limits.",
     Obstacle.FALLS_SHORT: "No change meets the goal: the levers' ranges do not go far enough.",
     Obstacle.CUT_OFF: "The search was cut off at the most changes allowed (--max-changes), while still gaining.",
     Obstacle.NO_TARGET: "Without {target} there is nothing to explain.",
@@ -38,6 +38,8 @@ def verdict(narrator: Narrator, answer: Answer, confidence: float) -> str:
     reason = _OBSTACLES[answer.obstacle or Obstacle.NO_PATH].format(
         helps="would help" if running else "would have helped", target=narrator.target.label
     )
+    if answer.keeps_ending and answer.obstacle is Obstacle.FALLS_SHORT:
+        reason += " Changes that would have ended the case otherwise do not count."
     return reason + _closest(narrator, answer)
 
 
