@@ -7,18 +7,21 @@ import pytest
 from counterflow import Study
 from counterflow.errors import InputError
 from counterflow.question.values import DAY
+from counterflow.simulate import it_company
 
 CASES = 1200
 
 
 @pytest.fixture(scope="module")
 def orders():
-    """Packers speed up packing and the carrier decides the delivery. The first 40 cases stop after Pack."""
+    """Packers speed up packing and the carrier decides the delivery. The export catches 40 just after Pack."""
     random = np.random.default_rng(0)
     packers, carrier = random.integers(1, 5, CASES), random.choice(["air", "sea"], CASES)
     packed = 8 / packers * np.exp(0.1 * random.normal(size=CASES))
     delivered = packed + 1 + np.where(carrier == "air", 2, 12) * np.exp(0.1 * random.normal(size=CASES))
-    start = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(CASES)[::-1] / 4, "D")
+    began = np.arange(CASES) / 4
+    began[:40] = (began + delivered)[40:].max() - packed[:40]
+    start = pd.Timestamp("2024-01-01") + pd.to_timedelta(began, "D")
     steps = [
         ("Order", 0, {"Packers": packers}),
         ("Pack", packed, {}),
@@ -56,6 +59,20 @@ def test_the_past_of_a_running_case_cannot_be_tried_away(orders):
     study, packed, _ = orders
     found = result(study.replace(goal="<= 6d"), int(np.argmax(packed[:40])))
     assert found["status"] == "not_found"
+
+
+def test_a_running_case_has_waited_until_the_export():
+    company = it_company.simulate(400)
+    export = company.events["time:timestamp"].quantile(0.7)
+    events = company.events[company.events["time:timestamp"] <= export]
+    stages = Study(events, target="duration()", goal="<= 1d", end_activities="Release").context.stages
+    ages = (
+        events["time:timestamp"].max() - events.groupby("case:concept:name")["time:timestamp"].min()
+    ).dt.total_seconds()
+    running = [
+        each for batch in stages.answers(stages.rows(None)) for each in batch if each.situation.running
+    ]
+    assert running and all(each.unchanged.interval[0] >= ages[each.situation.case] for each in running)
 
 
 def test_running_cases_are_not_learned_from(orders):

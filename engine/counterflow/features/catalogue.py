@@ -96,6 +96,11 @@ class Catalogue:
                 f"Taken to be still running when the log was exported: {share}. "
                 "--end-activity names the activities that finish a case."
             )
+        if stale := np.count_nonzero(self._process.silence < 0):
+            notes.append(
+                f"Silent for longer than any finished case took: {stale:,} of the running cases. "
+                "Their forecasts count only the time up to their last event, as if they went on from there."
+            )
         if self._parent and not self._settings.cluster:
             notes.append(
                 f"Cases with the same {self._parent} are resampled together. --cluster names another id."

@@ -76,19 +76,20 @@ class Process(Events):
         closed[self.log.case[rows]] = self.log.activity[rows]
         return closed
 
+    @cached_property
+    def silence(self) -> Ints:
+        """How long each running case had been silent at the export; -1 if longer than any finished case took."""
+        silent, spans = self.running & (self.stop > self.first), self.log.last - self.log.first
+        silence = np.where(silent, self.export - self.log.last, 0)
+        return np.where(silence > spans[~self.running].max(initial=0), -1, silence)
+
     def awaiting(self, *steps: str) -> Ints:
-        """How long each running case has been silent, if one of the steps nearly always comes next; else 0."""
-        silence = np.zeros(len(self.first), dtype=np.int64)
-        if self.running.any():
-            log, rows = self.log, self.rows(*steps)
-            size, later = len(log.activities), rows[rows > self.first[log.case[rows]]]
-            goes_on = np.bincount(log.activity, minlength=size) - np.bincount(
-                log.activity[self.stop[self.filled] - 1], minlength=size
-            )
-            likely = np.bincount(log.activity[later - 1], minlength=size) > _NEARLY_ALWAYS * goes_on
-            cases = self.filled[self.running[self.filled] & likely[log.activity[self.stop[self.filled] - 1]]]
-            silence[cases] = self.export - log.last[cases]
-        return silence
+        """That silence, where one of the steps nearly always comes next; else 0."""
+        log, rows, last = self.log, self.rows(*steps), self.log.activity[self.stop - 1]
+        size, later = len(log.activities), rows[rows > self.first[log.case[rows]]]
+        goes_on = np.bincount(log.activity, minlength=size) - np.bincount(last[self.filled], minlength=size)
+        likely = np.bincount(log.activity[later - 1], minlength=size) > _NEARLY_ALWAYS * goes_on
+        return np.asarray(np.maximum(self.silence, 0) * likely[last])
 
     def may_come(self, *steps: str) -> Bools:
         """The running cases in which one of the steps can still happen, going by the finished ones."""

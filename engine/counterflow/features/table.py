@@ -46,6 +46,7 @@ class Feature:
     part: bool = False  # a stretch of the target's own time
     symptom: bool = False  # measured at an activity that passing time triggers
     ending: bool = False  # measured at an activity that decides how a case ends
+    closing: bool = False  # and which is itself one of the rival endings
 
 
 @dataclass(frozen=True, eq=False)

@@ -114,9 +114,8 @@ class Target:
         process, measure = self.situations.process, term.measure
         activities, timers = process.activities_of(term.step), process.timers
         symptoms = timers.triggered | timers.interrupted if measure.role is Role.TIME else timers.triggered
-        feature = replace(
-            feature, symptom=activities <= symptoms, ending=activities <= process.endings.deciding
-        )
+        ending, closing = activities <= process.endings.deciding, activities <= process.endings.rivals
+        feature = replace(feature, symptom=activities <= symptoms, ending=ending, closing=closing)
         if term.step == self.own_step or measure.role is Role.OCCURRENCE:
             return feature
         return replace(

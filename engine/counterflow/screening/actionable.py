@@ -34,6 +34,7 @@ def _is_lever(table: SituationTable, name: str) -> bool:
     """Whether the organisation sets it during a case."""
     feature = table[name].feature
     decides = feature.ending and feature.role is Role.OCCURRENCE and np.mean(table[name].values > 1) < 0.02
+    decides |= feature.closing and feature.activity != table[table.target].feature.activity
     return feature.role in (Role.SETTING, Role.OWNER, Role.OCCURRENCE) and not (
         feature.part or feature.symptom or decides or _of_an_earlier_round(table, feature.gate or name)
     )

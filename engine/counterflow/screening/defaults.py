@@ -39,7 +39,7 @@ def _unusable(column: Column) -> str | None:
         return "it never varies"
     if feature.symptom:
         return "passing time triggers its activity, so it follows from a long case and does not cause one"
-    if feature.role is Role.DERIVED and feature.activity:
+    if feature.role is Role.DERIVED and feature.activity and feature.scale.kind is not Kind.COUNT:
         return "it tells too well how the case ends to have been known by then"
     if feature.scale.kind is Kind.DATE and feature.name != CASE_START:
         return "it is a date; a measure such as between() makes a feature of it"

@@ -13,6 +13,7 @@ from counterflow.question.values import Bools, Floats, Kind
 
 _FEWEST_ROWS = 30
 _MOST_ROWS = 3000
+_ROUNDING = 0.004
 _TIED, _TIED_AT_ONE_EVENT, _ALIKE = 0.995, 0.93, 0.95
 
 
@@ -60,8 +61,8 @@ class Tie:
         return np.asarray(sum(weight * term for weight, term in zip(self.weights, terms, strict=True)))
 
     def holds(self, values: Mapping[str, Floats]) -> Bools:
-        level, slack = self.level(values), 1e-9 * (1 + abs(self.high))
-        return ~((level < self.low - slack) | (level > self.high + slack))
+        level = self.level(values)
+        return ~((level < self.low) | (level > self.high))
 
 
 def ties(table: SituationTable) -> list[Tie]:
@@ -116,4 +117,8 @@ def _tie(table: SituationTable, names: Sequence[str], logs: bool) -> Tie:
     if np.abs(weights - np.round(weights)).max() < 0.25 and np.round(weights).all():
         weights = np.round(weights)
     levels = weights @ values
-    return Tie(tuple(names), tuple(weights.tolist()), logs, float(levels.min()), float(levels.max()))
+    # An exact tie needs room for the rounding of whichever feature follows.
+    room = max(_ROUNDING * (1 if logs else float(np.abs(values).mean())) - float(np.ptp(levels)) / 2, 1e-9)
+    return Tie(
+        tuple(names), tuple(weights.tolist()), logs, float(levels.min() - room), float(levels.max() + room)
+    )

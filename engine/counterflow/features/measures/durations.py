@@ -20,7 +20,7 @@ _span = partial(Measure, perspective="time", kind=Kind.DURATION, role=Role.TIME)
 def case_duration(situations: Situations) -> Measured:
     """A running case has lasted until the export."""
     log = situations.process.log
-    end = np.where(situations.pending, situations.process.export, situations.end)
+    end = situations.end + situations.pending * np.maximum(situations.process.silence[situations.case], 0)
     return situations.at_end((end - log.first[situations.case]) / MICROSECONDS)
 
 
@@ -56,6 +56,8 @@ def total_waiting(situations: Situations, *steps: str) -> Measured:
 
 def _with_silence(found: Measured, situations: Situations, steps: tuple[str, ...]) -> Measured:
     """A running case has been waiting for its next step until the export."""
+    if not situations.pending.any():
+        return found
     silence = situations.process.awaiting(*steps)[situations.case] * (found.cells == Cell.PENDING)
     return replace(found, values=found.values + silence / MICROSECONDS)
 
