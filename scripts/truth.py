@@ -33,7 +33,7 @@ from counterflow.simulate.processes import HIDDEN_CAUSE, NAMED_LEVERS, SMALL_LOG
 from counterflow.simulate.simulation import Simulation
 from counterflow.simulate.traps import TRAPS
 
-REPORT_SEEDS = [1001, 1002, 1003]
+REPORT_SEEDS = [2001, 2002, 2003]
 GROUPS = {
     "named levers": NAMED_LEVERS,
     "only a target and a goal": TRAPS,

@@ -32,7 +32,7 @@ class Asking:
         # The last of a tie follows from the others.
         leaders = {names[-1]: names[:-1] for names in (sorted(tie.names, key=order.index) for tie in ties)}
         effective = [name for name in actionable if self.predictor.paths(name)]
-        pulled = [name for name in effective if name not in leaders]
+        pulled = [name for name in effective if name not in leaders and not self._bystander(name, effective)]
         asked = Question(
             self.predictor,
             goal,
@@ -64,6 +64,11 @@ class Asking:
             assumed=set(asked.assumed) - {name for name, limit in limits.items() if limit.values},
             bounds={**asked.bounds, **{name: (made[name], limits[name]) for name in made if name in tied}},
         )
+
+    def _bystander(self, name: str, levers: Sequence[str]) -> bool:
+        """Whether it acts, if at all, only through another lever, which can be pulled itself."""
+        through = all({*path} & {*levers} for path in self.predictor.paths(name))
+        return through and not self.predictor.stable(name)
 
     def _lever(self, name: str, limit: Limit) -> Lever:
         return lever(self.table[name], limit, self.settings.distance, self.predictor.exact)

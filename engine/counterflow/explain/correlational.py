@@ -60,6 +60,9 @@ class Correlational:
     def paths(self, feature: str) -> list[tuple[str, ...]]:
         return [()] if feature in self._inputs else []
 
+    def stable(self, feature: str) -> bool:
+        return True
+
     def trust(self, feature: str) -> float:
         return 1.0
 

@@ -29,6 +29,9 @@ class Predictor(Protocol):
     def paths(self, feature: str) -> list[tuple[str, ...]]:
         """Some stable paths from `feature` to the target, as the features between; none if it has no effect."""
 
+    def stable(self, feature: str) -> bool:
+        """Whether it has a path whichever way the undecided edges point."""
+
     def trust(self, feature: str) -> float:
         """Below 1 where a hidden cause may be behind the feature's apparent effect."""
 

@@ -147,6 +147,8 @@ class Design:
         amounts = [powers for name in numeric if (powers := self.sample.shapes(name).powers)]
         amounts = amounts[: 2 if self.rough else 3]
         products += [pair for first, second in combinations(amounts, 2) for pair in product(first, second)]
+        surfaces = [self.sample.shapes(name).polynomials for name in numeric[: 2 if self.rough else 3]]
+        products += [pair for first, second in combinations(surfaces, 2) for pair in product(first, second)]
         return [(factor,) for factor in finer] + [
             tuple(sorted(term)) for term in products if term[0].feature != term[-1].feature
         ]

@@ -17,6 +17,8 @@ from counterflow.question.values import Floats, Ints
 
 RARE = 0.07
 """A term or form that fewer members choose is dropped: it would cost every replay, and widen nothing."""
+THOROUGH = 12
+"""So many rounds go on for as long as any term pays."""
 _UNSEEN = 3.0
 _UNEVEN = 0.25
 _SEARCHED = 3000
@@ -134,7 +136,7 @@ def pilot(design: Design, response: Response, rounds: int, start: Sequence[Term]
     gained = math.inf
     for done in range(rounds):
         screen, gained = _improved(screen, their)
-        if gained < (_LITTLE if done or start else 1e-9):
+        if gained < (_LITTLE if (done or start) and rounds < THOROUGH else 1e-9):
             break
     return Pilot(
         screen, screen if few is design else _screened(design, response, screen.terms), gained >= _LITTLE

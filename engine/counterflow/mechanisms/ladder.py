@@ -10,7 +10,7 @@ from counterflow.features.table import Cell
 from counterflow.mechanisms.composite import Gated, Mixture, Summed, Total
 from counterflow.mechanisms.contract import Mechanism
 from counterflow.mechanisms.design import PLAIN, Design, parents
-from counterflow.mechanisms.fitting import RARE
+from counterflow.mechanisms.fitting import RARE, THOROUGH
 from counterflow.mechanisms.forms import Draft, Forms
 from counterflow.mechanisms.sample import Sample
 from counterflow.question.values import Floats, Ints, Kind, Scale
@@ -48,7 +48,7 @@ def draft(
             Design(sample, rows, candidates, required, rough),
             values[rows],
             name,
-            2 if rough else 12 if name == sample.table.target else 6,
+            2 if rough else THOROUGH if name == sample.table.target else 6,
         )
         found = _climb(forms, scale, _TARGET_LEVELS if name == sample.table.target else _LEVELS)
         if not rough and scale.numeric and (plainer := _without_proxy(forms, found, scale)):
@@ -163,7 +163,11 @@ def _best(forms: Forms, rungs: list[Callable[[Forms], Draft]]) -> Draft:
         return first
     narrow = replace(forms.narrowed(first.parents if forms.design.rough else first.contenders()), rounds=2)
     started = {rungs[0]: first} | {rung: rung(narrow) for rung in rungs[1:]}
-    bar = max(found.score for found in started.values()) - 20 - 0.08 * len(forms.values)
+    bar = (
+        max(found.score for found in started.values())
+        - 20
+        - (0.3 if forms.rounds == THOROUGH else 0.08) * len(forms.values)
+    )
     drafts = {
         rung: rung(replace(forms, start=found.pilots[0].screen.terms))
         if not forms.design.rough and (found.unfinished or rung is not rungs[0])

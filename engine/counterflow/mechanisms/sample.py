@@ -41,6 +41,10 @@ class Shapes:
         ]
 
     @cached_property
+    def polynomials(self) -> list[Factor]:
+        return [factor for factor in self.factors if factor.shape in ("line", "square", "cube")]
+
+    @cached_property
     def hinges(self) -> list[Factor]:
         """Finer knots, worth trying once the feature is known to matter."""
         if len(self.ranks[0]) < 5:
@@ -69,8 +73,8 @@ class Sample:
         self.table = table.take(rows[order])
         self.seed, self.cluster = seed, rank
         self.blocks = rank * min(BLOCKS, self.clusters) // self.clusters
-        # Exponential weights (the Bayesian bootstrap) never lose a rare level altogether.
-        weights = generator(seed, "members").exponential(size=(members, min(BLOCKS, self.clusters)))
+        # The Bayesian bootstrap never loses a rare level. A shape of 1 would be exact for endless blocks and members.
+        weights = generator(seed, "members").gamma(0.8, size=(members, min(BLOCKS, self.clusters)))
         self.weights = weights / weights.mean(axis=1, keepdims=True)
         self.weights[0] = 1.0
         self._shapes: dict[str, Shapes] = {}

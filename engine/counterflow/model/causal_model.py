@@ -61,8 +61,12 @@ class CausalModel:
         """The shortest few. Members may disagree on which path an effect takes, or on a direction along it."""
         if feature not in self.mechanisms:
             return []
-        reach = float(self._reaching[feature].mean())
-        return self._paths(feature, 0.1 if reach >= STABLE else STABLE) if reach > 0.1 else []
+        if self._reaching[feature].mean() <= 0.1:
+            return []
+        return self._paths(feature, 0.1 if self.stable(feature) else STABLE)
+
+    def stable(self, feature: str) -> bool:
+        return bool(self._reaching[feature].mean() >= STABLE)
 
     def trust(self, feature: str) -> float:
         """That of the weakest edge on its best path."""
