@@ -108,3 +108,14 @@ def test_times_of_day_are_joined_to_their_dates(log_of, assert_same):
     one_date = "case,activity,Date,Start time,End time\n1,A,15.1.24,9:00,12:00\n1,B,15.1.24,10:00,11:00\n"
     assert_same(log_of(one_date), expected)
     assert_same(log_of(one_date, timestamp_column="date", start_column="start time"), expected)
+
+
+def test_a_stray_gap_leaves_a_case_attribute_one(log_of):
+    rows = [
+        f"{case},{step},2024-01-15,{'' if (case, step) == (0, 'A') else case},{case if step == 'B' else ''}\n"
+        for case in range(30)
+        for step in "AB"
+    ]
+    log = log_of("case,activity,timestamp,amount,offer\n" + "".join(rows))
+    assert log.case_attributes.to_dict("list") == {"amount": list(range(30))}
+    assert list(log.attributes) == ["offer"]

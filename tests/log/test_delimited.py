@@ -37,6 +37,8 @@ SEMICOLONS = CLEAN.replace(",", ";").replace("Pay; ", "Pay, ").replace('"', "")
         HEADER + "".join(ROWS).replace("\n", ",\n"),
         CLEAN + ",,,\n,,,\n",
         CLEAN + "Total,,,1243.5\n",
+        CLEAN + "(4 rows)\n",
+        HEADER + "----,--------,---------,----\n" + "".join(ROWS) + "\n(4 rows affected)\n",
         "Orders, March\n\n" + CLEAN,
         'Orders,,,\n"Exported\nby",Ann,,\n' + CLEAN,
         CLEAN.replace(",", ", ").replace("Pay,  ", "Pay, "),

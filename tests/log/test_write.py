@@ -1,3 +1,6 @@
+import random
+from contextlib import suppress
+
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
@@ -62,3 +65,18 @@ def test_an_edited_file_is_read_as_any_table(data, path, assert_same):
 def test_a_failed_write_is_an_input_error(log, tmp_path):
     with pytest.raises(InputError, match="Cannot write"):
         write.write_parquet(log, tmp_path / "no folder" / "log.parquet")
+
+
+@pytest.mark.parametrize("by_pandas", [False, True])
+def test_a_damaged_file_is_read_or_refused(log, path, by_pandas):
+    write.write_parquet(log, path)
+    if by_pandas:
+        pd.read_parquet(path).dropna(subset="concept:name").to_parquet(path, compression=None)
+    whole, chance, read = path.read_bytes(), random.Random(0), 0
+    for _ in range(200):
+        damaged = bytearray(whole)
+        damaged[chance.randrange(len(whole))] ^= 1 << chance.randrange(8)
+        path.write_bytes(damaged)
+        with suppress(InputError):
+            read += len(read_log(path).case_ids) > 0
+    assert 0 < read < 200

@@ -15,6 +15,7 @@ from counterflow.question.settings import Reading
 from counterflow.question.values import Ints
 
 Columns = dict[str, "pd.Series[Any]"]
+_STRAY_GAPS = 0.05  # cases with an empty cell, for each that repeats its value
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,11 +90,15 @@ def take_case_attributes(columns: Columns, cases: Cases, notes: list[str]) -> Co
 
 
 def _one_row_per_case(column: "pd.Series[Any]", cases: Cases, gaps_allowed: bool) -> Ints | None:
-    """A row of each case that holds its only value. None if some case has two."""
+    """A row of each case that holds its only value. None if some case has two, or if gaps are the rule."""
     codes = column.cat.codes.to_numpy() if column.dtype == "category" else column.factorize()[0]
     filled = np.flatnonzero(codes >= 0)
     rows = np.empty(len(cases.ids), np.int64)
     rows[cases.of_event] = np.arange(len(codes))
     rows[cases.of_event[filled]] = filled
     same = codes[rows][cases.of_event] == codes
-    return rows if (same[filled].all() if gaps_allowed else len(filled) and same.all()) else None
+    if not same[filled].all():
+        return None
+    gapped = len(np.unique(cases.of_event[~same]))
+    repeated = np.count_nonzero(np.bincount(cases.of_event[filled]) > 1)
+    return rows if gaps_allowed or (len(filled) and gapped <= _STRAY_GAPS * repeated) else None

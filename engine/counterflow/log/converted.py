@@ -1,6 +1,7 @@
 """Restores a log that `write_parquet` stored, with nothing interpreted anew."""
 
 import json
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,19 +16,27 @@ from counterflow.log.sheet import Sheet, Text
 from counterflow.question.settings import Reading
 from counterflow.question.values import Ints
 
-ABOUT = b"counterflow.log.1"
+_ABOUT, _CHECKSUM = b"counterflow.log.1", b"counterflow.log.crc32"
 CASE, ACTIVITY, END, START = "case:concept:name", "concept:name", "time:timestamp", "start_timestamp"
 UTC_OFFSET, UNFINISHED = "counterflow:utc_offset", "counterflow:unfinished"
 FIRST, LAST = "counterflow:first_event", "counterflow:last_event"
 
 
+def as_metadata(about: Mapping[str, object]) -> dict[bytes, bytes]:
+    """Parquet checks its pages, but not its metadata."""
+    text = json.dumps(about).encode()
+    return {_ABOUT: text, _CHECKSUM: b"%d" % zlib.crc32(text)}
+
+
 def restore(sheet: Sheet, metadata: Mapping[bytes, bytes], reading: Reading) -> EventLog | None:
     """None for any other file, for one that was edited, and where `reading` picks other columns."""
     try:
-        about = json.loads(metadata[ABOUT])
+        about = json.loads(metadata[_ABOUT])
     except (KeyError, ValueError):
         return None
-    if about.get("columns") != list(sheet.columns) or about["rows"] != sheet.rows:
+    if as_metadata(about)[_CHECKSUM] != metadata.get(_CHECKSUM):
+        return None
+    if about["columns"] != list(sheet.columns) or about["rows"] != sheet.rows:
         return None
     chosen = {reading.case_column, reading.activity_column, reading.timestamp_column, reading.start_column}
     if chosen & sheet.columns.keys() - {CASE, ACTIVITY, END, START} or not _in_order(sheet):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -19,6 +20,7 @@ from counterflow.log.stream import Stream
 _SEPARATORS = "\t;|,"  # the comma is last, as it also occurs inside numbers
 _BLOCK_CHARACTERS = 4 << 20
 _QUOTE_TROUBLE = r'(?s).*[\r\n].*| +".*'
+_ROW_COUNT = re.compile(r"\(\d+ rows?( affected)?\)")  # how database clients end their output
 
 
 def read_delimited(path: Path, encoding: str | None) -> Sheet:
@@ -139,6 +141,8 @@ def _rows(text: Iterable[str], separator: str, header: int, names: Row, name: st
         for number, row in enumerate(islice(reader, header + 1, None), header + 2):
             if len(row) == width:
                 yield row
+            elif len(row) == 1 and _ROW_COUNT.fullmatch(row[0].strip()):
+                continue
             elif "".join(row).strip() and not _fits(row, names):
                 raise InputError(
                     f"In {name}, row {number} has {len(row)} cells where the header has {width}: "

@@ -41,8 +41,12 @@ def read_parquet(path: Path) -> tuple[Sheet, Mapping[bytes, bytes]]:
             columns: list[Cells] = []
             for name in names:
                 progress.report("Reading", len(columns), len(names))
-                columns.append(_arrow_cells(file.read([name]).column(0)))
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+                column = file.read([name]).column(0)
+                column.validate(full=True)  # Arrow's reader lets damaged pages through
+                if len(column) != file.metadata.num_rows:
+                    raise pa.ArrowInvalid(f"the column '{name}' is damaged")
+                columns.append(_arrow_cells(column))
+    except (pa.ArrowException, OSError, UnicodeError, KeyError) as error:  # KeyError: an unknown time zone
         raise InputError(f"{path.name} cannot be read as Parquet: {error}. Export it again.") from error
     return _sheet(path.name, names, columns, file.metadata.num_rows), schema.metadata or {}
 

@@ -15,6 +15,7 @@ TOP_ROWS = 200  # the header is looked for among these
 _BATCH_CELLS = 500_000
 _WORD = re.compile(r"(?!\d+[-/.,:]|\d+e[-+]?\d).*?[^\W\d]", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|totaal|average|mean):?", re.IGNORECASE)
+_RULE = re.compile(r"---[-+ ]*")  # the line that database clients draw under a header
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")
 
 Row = Sequence[str]
@@ -55,6 +56,8 @@ def sheet_of(name: str, top: Sequence[Row], header: int, chunks: list[list[Arrow
     kept = np.zeros(len(texts[0]), bool)
     for text in texts:
         kept |= text.codes >= 0
+    if any(_RULE.fullmatch("".join(row)) for row in top[header + 1 : header + 2]):
+        kept[0] = False
     notes = []
     if any(cell.strip() for row in top[:header] for cell in row):
         notes.append(f"Took row {header + 1} of {name} as its header, and left out the rows above.")

@@ -1,6 +1,5 @@
 """An `EventLog` as a Parquet file: a plain table for pandas and pm4py that also reads back whole."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,17 @@ import pyarrow as pa
 from counterflow import progress
 from counterflow.files import replacing
 from counterflow.log.columns import utc_series
-from counterflow.log.converted import ABOUT, ACTIVITY, CASE, END, FIRST, LAST, START, UNFINISHED, UTC_OFFSET
+from counterflow.log.converted import (
+    ACTIVITY,
+    CASE,
+    END,
+    FIRST,
+    LAST,
+    START,
+    UNFINISHED,
+    UTC_OFFSET,
+    as_metadata,
+)
 from counterflow.log.event_log import EventLog
 from counterflow.log.sheet import Arrow, distinct_names
 
@@ -40,7 +49,7 @@ def write_parquet(log: EventLog, path: Path) -> None:
         arrays = [
             _plain(values.take(case[rows] if per_case else instance[rows])) for values, per_case in sources
         ]
-        return pa.table(arrays, names, metadata={ABOUT: json.dumps(about)})
+        return pa.table(arrays, names, metadata=as_metadata(about))
 
     with (
         replacing(Path(path)) as scratch,
