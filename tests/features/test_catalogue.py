@@ -210,3 +210,14 @@ def test_a_timeline_holds_the_situations_events(orders, catalogue):
         ("Order", "Ann", 0.5),
         ("Pack", "Bob", 3),
     ]
+
+
+@pytest.mark.parametrize("target", ["total_duration(Test)", "between(Plan, Test)"])
+def test_a_step_that_only_a_repeat_brings_into_the_situation_is_no_candidate(make_log, catalogue, target):
+    once, twice = ["Plan", "Test", "Log", "Ship"], ["Plan", "Test", "Log", "Fix", "Test", "Ship"]
+    log = make_log(
+        {n: [(step, n + day) for day, step in enumerate(twice if n % 3 else once)] for n in range(30)}
+    )
+    names = catalogue(log, target).default_names()
+    assert "count(Fix)" in names
+    assert "count(Log)" not in names

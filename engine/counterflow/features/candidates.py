@@ -78,7 +78,23 @@ def _admitted(term: Term, target: Target) -> bool:
         return _admitted_at_own_step(term, target)
     if step in situations.process.endings.rivals and target.is_ending:
         return False
+    if (mine.measure.total or mine.measure.takes is Takes.POINTS) and _overtaken(step, target):
+        return False
     return mine.measure.role is not Role.OCCURRENCE or _precedes(term, target)
+
+
+def _overtaken(step: str, target: Target) -> bool:
+    """Whether a step falls inside a situation only when a further instance of the target carries it past.
+
+    Elsewhere it would look skipped, and skipping it would look like a way to spare that instance.
+    """
+    situations = target.situations
+    inside = situations.hits(step).count > 0
+    later = ~inside & (situations.process.counts(step)[situations.case] > 0)
+    if not inside.any() or later.sum() <= max((~inside).sum() / 2, (1 - _MOSTLY) * inside.sum()):
+        return False
+    instances = situations.hits(*target.term.steps).count
+    return bool(instances[inside].mean() - instances[later].mean() > 0.5)
 
 
 def _admitted_at_own_step(term: Term, target: Target) -> bool:

@@ -27,7 +27,7 @@ _when = partial(Measure, perspective="time", role=Role.CIRCUMSTANCE)
 _elapsed = partial(Measure, perspective="time", role=Role.TIME, elapsed=True)
 
 
-@_when("timestamp", Takes.NOTHING, kind=Kind.DATE, label="the case's start")
+@_when("timestamp", Takes.NOTHING, kind=Kind.DATE, label="the case's start date")
 def case_timestamp(situations: Situations) -> Measured:
     return situations.at_start(situations.process.log.first[situations.case] / MICROSECONDS)
 
