@@ -97,3 +97,8 @@ def test_edges_and_groups_come_from_flags(run, company):
     pairs = {(edge["from"], edge["to"]) for edge in edges}
     assert ("Complexity", "total_duration(Build)") in pairs
     assert ("Priority", TEAM) not in pairs
+
+
+def test_a_report_is_not_written_under_another_formats_name(run, company):
+    assert ".html" in run("learn", *company, "--report", "model.pdf", code=2).err
+    assert not Path("model.pdf").exists()

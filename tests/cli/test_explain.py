@@ -81,7 +81,7 @@ def test_an_unselected_offer_is_answered(run, data):
         ([*GOAL, "--case", 81, "--forbid", PEOPLE], "CAUSE -> EFFECT"),
         ([*GOAL, "--all", "-o", "out.doc"], ".xlsx"),
         ([*GOAL, "--all", "-o", "nowhere/out.csv"], "no folder nowhere"),
-        ([*GOAL, "--all", "-o", "out.json", "--report", "out.json"], "would overwrite"),
+        ([*GOAL, "--all", "-o", "out.html", "--report", "out.html"], "would overwrite"),
         ([*GOAL, "--all", "--customer", "letter.html"], "one case"),
     ],
 )

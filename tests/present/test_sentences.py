@@ -17,6 +17,7 @@ from counterflow.explain.results import (
     Status,
 )
 from counterflow.features.table import Feature, Role
+from counterflow.features.time_spent import TimeSpent
 from counterflow.present import remarks
 from counterflow.present.customer import CustomerLetter
 from counterflow.present.phrases import chance, contrasted, meets, same
@@ -170,3 +171,14 @@ def test_a_customer_hears_nothing_of_staff_effects_or_what_would_not_work():
     ]
     with pytest.raises(InputError, match="one case"):
         CustomerLetter(WON, [answer, Answer(LATE, Status.ALREADY_MET)])
+
+
+def test_where_the_time_went_gives_the_excess_that_orders_it():
+    spent = [
+        TimeSpent(feature("Rework", Kind.DURATION), 2 * DAY, 0.0, 0.2),
+        TimeSpent(feature("Delivery", Kind.DURATION), 8 * DAY, 7 * DAY, 0.8),
+    ]
+    assert remarks.where_time_went(spent) == (
+        "Where the time went: Rework was 2 days (typically none; 20% of the time) and "
+        "Delivery was 8 days (1 day over the typical 7 days; 80% of the time)."
+    )

@@ -14,7 +14,15 @@ from counterflow.errors import InputError
 
 Study = Any  # Typer evaluates annotations, and importing the real one would slow `--help`
 Output = Annotated[Path | None, file_option("--output", "-o", help="Write .csv, .xlsx, .parquet or .json.")]
-Report = Annotated[Path | None, file_option("--report", help="Write a report: one HTML file.")]
+
+
+def _page(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in ("", ".html", ".htm"):
+        raise InputError(f"A report is a web page, so {path} would not open. End its name in .html.")
+    return path
+
+
+Report = Annotated[Path | None, file_option("--report", help="Write a report: one HTML file.", check=_page)]
 
 
 def _examples(*lines: str) -> str:

@@ -85,8 +85,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")
 Command = Callable[..., None]
 
 
-def file_option(*names: str, help: str) -> Any:
-    return typer.Option(*names, metavar="FILE", help=help, show_default=False)
+def file_option(*names: str, help: str, check: Callable[..., object] | None = None) -> Any:
+    return typer.Option(*names, metavar="FILE", help=help, show_default=False, callback=check)
 
 
 def asking(*flags: Flag) -> Callable[[Command], Command]:

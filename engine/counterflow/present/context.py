@@ -59,8 +59,11 @@ class Context:
         return f"{missed:,} of {counted(len(stages.table), self.noun)} missed the goal ({goal}){rest}."
 
     def command(self, spent: TimeSpent, case: str | None) -> str:
-        """The command that makes a stretch of time the target, with its typical length as the goal."""
-        goal = duration_goal(spent.typical)
+        """The command that makes a stretch of time the target, with its typical length as the goal.
+
+        Where that is 0, the goal is to halve it: the cases that skip the step are not in the new question.
+        """
+        goal = duration_goal(spent.typical or spent.seconds / 2)
         return explain_command(self.path, self.stages.settings, spent.feature.name, goal, case)
 
     def invitation(self, spent: TimeSpent, case: str | None) -> list[Block]:

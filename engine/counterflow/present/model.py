@@ -49,7 +49,8 @@ class ModelView(Plottable):
     def equation_list(self) -> list[Block]:
         """Features without parents are left out."""
         equations = [_equation(it) for it in self.summary.mechanisms if not it.equation.endswith("= noise")]
-        return [Items(equations), Paragraph("Durations are in days.", aside=True)] if equations else []
+        units = Paragraph("Durations are in days, and dates in days since 1970.", aside=True)
+        return [Items(equations), units] if equations else []
 
     def findings(self) -> list[Block]:
         blocks: list[Block] = []

@@ -58,13 +58,17 @@ def _closest(narrator: Narrator, answer: Answer) -> str:
 def where_time_went(spent: Sequence[TimeSpent]) -> str:
     """Delays far smaller than the largest go unsaid."""
     least = (spent[0].seconds - spent[0].typical) / 10
-    stretches = (
-        f"{stretch.feature.label} was {format_duration(stretch.seconds)} "
-        f"({stretch.share:.0%} of the time; typically {format_duration(stretch.typical)})"
-        for stretch in spent[:_MOST_NAMED]
-        if stretch.seconds - stretch.typical >= least
-    )
+    stretches = (_stretch(each) for each in spent[:_MOST_NAMED] if each.seconds - each.typical >= least)
     return f"Where the time went: {listed(stretches)}."
+
+
+def _stretch(spent: TimeSpent) -> str:
+    """The excess comes first, as the stretches are in its order."""
+    took, excess, typical = map(
+        format_duration, (spent.seconds, spent.seconds - spent.typical, spent.typical)
+    )
+    against = f"{excess} over the typical {typical}" if spent.typical else "typically none"
+    return f"{spent.feature.label} was {took} ({against}; {spent.share:.0%} of the time)"
 
 
 def why(narrator: Narrator, attribution: Attribution) -> str:
