@@ -221,3 +221,14 @@ def test_a_step_that_only_a_repeat_brings_into_the_situation_is_no_candidate(mak
     names = catalogue(log, target).default_names()
     assert "count(Fix)" in names
     assert "count(Log)" not in names
+
+
+def test_a_value_written_anew_after_a_counted_step_is_no_candidate(make_log, catalogue):
+    def case(n):
+        check = {"by": f"r{n % 4}", "Form": "short" if n % 2 else "long"}
+        again = [("Fix", n + 2), ("Check", n + 3, check | {"Form": "full"})] if n % 3 else []
+        return [("Order", n), ("Check", n + 1, check), *again, ("Ship", n + 4)]
+
+    names = catalogue(make_log({n: case(n) for n in range(30)}), "count(Fix)").default_names()
+    assert "org:resource@Check" in names
+    assert "Form@Check" not in names

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from counterflow.features.measures.definition import Takes, Term
 from counterflow.features.recording import BOOKKEEPING
@@ -116,7 +117,10 @@ def _precedes(term: Term, target: Target) -> bool:
     hits, counted = situations.hits(*term.steps), situations.hits(*target.term.steps)
     both = (hits.count > 0) & (counted.count > 0)
     if both.any():
-        rows = hits.first_row if term.is_attribute else hits.last_row
-        return bool(np.mean(rows[both] < counted.last_row[both]) >= _MOSTLY)
+        first, last = hits.first_row[both], hits.last_row[both]
+        if term.is_attribute:  # a value that a repeat leaves as it was is as old as the first instance
+            codes = pd.factorize(situations.process.attribute(term.arguments[0], np.append(first, last)))[0]
+            last = np.where(codes[: len(first)] == codes[len(first) :], first, last)
+        return bool(np.mean(last < counted.last_row[both]) >= _MOSTLY)
     places = [(some.first_row - situations.first)[some.count > 0] for some in (hits, counted)]
     return not len(places[1]) or bool(np.median(places[0]) < np.median(places[1]))
