@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 import counterflow
@@ -140,3 +141,17 @@ def test_a_running_case_is_told_what_can_still_be_done(company):
 
 def test_the_package_names_its_version():
     assert counterflow.__version__[0].isdigit()
+
+
+def test_the_next_question_about_a_step_that_is_typically_skipped_asks_for_half():
+    rows = [
+        (case, step, pd.Timestamp("2024-01-01") + pd.Timedelta(days=case + day))
+        for case in range(30)
+        for step, day in (
+            [("Order", 0), ("Ship", 1)] if case % 3 else [("Order", 0), ("Fix", 4), ("Ship", 5)]
+        )
+    ]
+    study = Study(
+        pd.DataFrame(rows, columns=["case", "activity", "timestamp"]), target="duration()", goal="<= 2d"
+    )
+    assert "target='total_duration(Fix)', goal='<= 2 days'" in study.explain(0)[0].command
