@@ -95,3 +95,11 @@ def test_late_permits_have_their_officer_among_the_levers(data):
     stages = study.context.stages
     assert stages.table.finished[stages.rows(None)].sum() == 377
     assert "responsible" in {name for name, _ in changed(explained(study, 8))}
+
+
+def test_no_loan_is_lost_to_save_time(data):
+    study = Study(data / "logs/bpic2012.xes.gz", target="duration()", goal="<= 7d")
+    explanations = [each for result in explained(study, 15) for each in result["explanations"]]
+    endings = {f"count(A_{ending})" for ending in ("APPROVED", "ACTIVATED", "REGISTERED", "DECLINED")}
+    assert explanations
+    assert not any(endings & (each["changes"] | each["effects"]).keys() for each in explanations)

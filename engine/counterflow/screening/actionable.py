@@ -33,17 +33,23 @@ def actionable(
 def _is_lever(table: SituationTable, name: str) -> bool:
     """Whether the organisation sets it during a case."""
     feature = table[name].feature
-    decides = feature.ending and feature.role is Role.OCCURRENCE and np.mean(table[name].values > 1) < 0.02
-    decides |= feature.closing and feature.activity != table[table.target].feature.activity
-    return feature.role in (Role.SETTING, Role.OWNER, Role.OCCURRENCE) and not (
-        feature.part or feature.symptom or decides or _of_an_earlier_round(table, feature.gate or name)
-    )
+    if feature.role not in (Role.SETTING, Role.OWNER, Role.OCCURRENCE) or feature.part or feature.symptom:
+        return False
+    if feature.closing and feature.activity != table[table.target].feature.activity:
+        return False
+    count = feature.gate or name
+    if count not in table.columns or table[count].feature.role is not Role.OCCURRENCE:
+        return True
+    counts = table[count].values
+    repeated = np.count_nonzero(counts > 1) / max(np.count_nonzero(counts > 0), 1)
+    decides_the_ending = feature.role is Role.OCCURRENCE and feature.ending and repeated < 0.02
+    # Who did the last of many rounds tells how the case went on, more than it made it go.
+    last_of_many = feature.role is Role.OWNER and repeated > 0.6
+    return not (decides_the_ending or last_of_many or _of_an_earlier_round(table, count))
 
 
 def _of_an_earlier_round(table: SituationTable, count: str) -> bool:
     """Whether the step only ever follows an earlier situation of the case: without it, this one would not be."""
-    if count not in table.columns or table[count].feature.role is not Role.OCCURRENCE:
-        return False
     done, first = table[count].values > 0, table.situations == 1
     return (
         bool(done[~first].any() and done[first].mean() < 0.05 * done[~first].mean()) if first.any() else False

@@ -17,6 +17,7 @@ WORKABLE = 26
 WORKABLE_TABLE = 100  # the columns of a ready-made table are someone's choice already
 _ROWS = 2000
 _MOST_PARTS = 10
+_MOST_MARKERS = 6
 
 
 def unusable(table: SituationTable) -> dict[str, str]:
@@ -55,15 +56,18 @@ def _unusable(column: Column) -> str | None:
 
 
 def ending_markers(table: SituationTable) -> list[str]:
-    """A few counts that tell the endings apart: an explanation must leave their activities done, or not."""
+    """Counts that tell the endings apart, rivals first: an explanation must leave their activities done, or not."""
     ended = table.endings >= 0
-    patterns: dict[bytes, tuple[float, str]] = {}
-    for name, column in table.columns.items():
-        if column.feature.ending and column.feature.role is Role.OCCURRENCE and name != table.target:
-            done = column.values[ended] > 0
-            if done.any() and not done.all():
-                patterns.setdefault((done ^ done[0]).tobytes(), (-float(done.var()), name))
-    return [name for _, name in sorted(patterns.values())[:4]]
+    ranked = sorted(
+        (not column.feature.closing, -float(done.var()), name, (done ^ done[0]).tobytes())
+        for name, column in table.columns.items()
+        if column.feature.ending and column.feature.role is Role.OCCURRENCE and name != table.target
+        if (done := column.values[ended] > 0).any() and not done.all()
+    )
+    distinct: dict[bytes, str] = {}
+    for *_, name, pattern in ranked:
+        distinct.setdefault(pattern, name)
+    return list(distinct.values())[:_MOST_MARKERS]
 
 
 def spurious(table: SituationTable, named: Collection[str]) -> set[tuple[str, str]]:

@@ -61,7 +61,7 @@ def _restates(column: Column, table: SituationTable) -> str | None:
     if _is_measured(target):
         if scale.numeric and (rounds(values, outcomes) or follows(values, outcomes)):
             return f"it is '{name}' in other units: the two move in lockstep"
-        if bands(values, outcomes):
+        if column.feature.role is not Role.OWNER and bands(values, outcomes):
             return f"it only cuts '{name}' into bands"
         return _from_the_calendar(column, table)
     if determines(outcomes, values) or (scale.kind is Kind.CATEGORY and determines(values, outcomes)):
