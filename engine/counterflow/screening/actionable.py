@@ -41,7 +41,7 @@ def _is_lever(table: SituationTable, name: str) -> bool:
     if count not in table.columns or table[count].feature.role is not Role.OCCURRENCE:
         return True
     counts = table[count].values
-    repeated = np.count_nonzero(counts > 1) / max(np.count_nonzero(counts > 0), 1)
+    repeated = int((counts > 1).sum()) / max(int((counts > 0).sum()), 1)
     decides_the_ending = feature.role is Role.OCCURRENCE and feature.ending and repeated < 0.02
     # Who did the last of many rounds tells how the case went on, more than it made it go.
     last_of_many = feature.role is Role.OWNER and repeated > 0.6
