@@ -2,8 +2,6 @@
 
 from collections.abc import Collection
 
-import numpy as np
-
 from counterflow.errors import InputError
 from counterflow.features.source import FeatureSource
 from counterflow.features.table import Role, SituationTable
