@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
+from itertools import combinations
+
+import numpy as np
 
 from counterflow.causal.graph import CausalGraph, Edge
 from counterflow.causal.knowledge import Knowledge
@@ -41,14 +43,18 @@ class Rules:
         return all(place[cause] < place[effect] for cause, effect in self._fixed)
 
     def leading(self, ties: Iterable[Tie]) -> "Rules":
-        """Where just one of a tie is a lever, the simultaneous others follow it."""
+        """Where just one of a tie is a lever, the simultaneous others follow it: last the finest, to round least."""
         tier = {name: i for i, names in enumerate(self.tiers) for name in names}
+
+        def place(name: str) -> tuple[bool, int]:
+            return name not in self.levers, len(np.unique(self.table[name].values))
+
         against = {
-            (other, lever)
+            (later, earlier)
             for tie in ties
-            if len(levers := {*tie.names} & {*self.levers}) == 1
-            for lever, other in product(levers, tie.names)
-            if tier[other] == tier[lever] and other != lever
+            if len({*tie.names} & {*self.levers}) == 1
+            for earlier, later in combinations(sorted(tie.names, key=place), 2)
+            if tier[earlier] == tier[later]
         }
         forbidden = self.knowledge.forbidden | (against - self.knowledge.required)
         return replace(self, knowledge=replace(self.knowledge, forbidden=forbidden))
