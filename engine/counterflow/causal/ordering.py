@@ -1,12 +1,14 @@
 """Directions that time leaves open: a search over orders, scored with the forms that are then fitted."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from counterflow import progress
+from counterflow.causal.quick_score import QuickScore
 from counterflow.causal.rules import Rules
 from counterflow.mechanisms.ladder import draft
 from counterflow.mechanisms.sample import Sample
@@ -16,7 +18,7 @@ from counterflow.question.values import Floats
 ORDERS = 8
 _ROWS = 2400
 _EDGE = 8.0
-_SMALL = 12
+_SMALL, _LARGE = 12, 25
 _DEEPEST = 4
 
 Order = list[str]
@@ -77,24 +79,33 @@ class _Search:
         self._known: dict[str, list[_Local]] = {name: [] for name in self._start}
         self._neighbours: dict[str, set[str]] = {name: set() for name in self._start}
         self._outside: dict[str, set[str]] = {}
+        self._quick: QuickScore | None = None
         for done, tier in enumerate(rules.tiers):
             progress.report("Ordering simultaneous features", done, len(rules.tiers))
             self._survey(tier)
 
     def best(self) -> Order:
-        """Each group of neighbours is climbed from several orders, as a chain cannot be turned link by link."""
         order = self._start
         for group in self._groups():
-            order = self._climbed(order, group)
-            fill = iter(sorted(group, key=order.index, reverse=True))
-            starts = [[next(fill) if name in group else name for name in order]]
-            starts += [
-                self._raised(order, name, set(), (), _DEEPEST) for name in group if len(group) <= _SMALL
-            ]
-            for start in dict.fromkeys(map(tuple, starts)):
-                if list(start) != order and self._rules.keeps(start):
-                    climbed = self._climbed(list(start), group)
-                    order = climbed if self._gain(order, climbed).sum() > 0.5 else order
+            order = self._restarted(order, group) if len(group) <= _LARGE else self._quickly(order, group)
+        return order
+
+    def _quickly(self, order: Order, group: list[str]) -> Order:
+        """A large group is ordered by a cheap score, and only its single edges are then tried with the forms."""
+        quick = copy(self)
+        quick._quick, quick._known = QuickScore(self._sample), {name: [] for name in order}
+        return self._with_edges_turned(quick._restarted(order, group), group)
+
+    def _restarted(self, order: Order, group: list[str]) -> Order:
+        """From several orders, as a chain cannot be turned link by link."""
+        order = self._climbed(order, group)
+        fill = iter(sorted(group, key=order.index, reverse=True))
+        starts = [[next(fill) if name in group else name for name in order]]
+        starts += [self._raised(order, name, set(), (), _DEEPEST) for name in group if len(group) <= _SMALL]
+        for start in dict.fromkeys(map(tuple, starts)):
+            if list(start) != order and self._rules.keeps(start):
+                climbed = self._climbed(list(start), group)
+                order = climbed if self._gain(order, climbed).sum() > 0.5 else order
         return order
 
     def _groups(self) -> Iterator[list[str]]:
@@ -120,12 +131,16 @@ class _Search:
                 gains = [self._gain(order, move).sum() if self._rules.keeps(move) else 0 for move in moves]
                 if max(gains) > 0.5:
                     order = moves[int(np.argmax(gains))]
-            for cause, effect in self._edges(order):
-                move = self._reversed(order, cause, effect) if effect in group else None
-                if move and self._gain(order, move).sum() > 0.5:
-                    order = move
+            order = self._with_edges_turned(order, group)
             if order == before:
                 break
+        return order
+
+    def _with_edges_turned(self, order: Order, group: list[str]) -> Order:
+        for cause, effect in self._edges(order):
+            move = self._reversed(order, cause, effect) if effect in group else None
+            if move and self._gain(order, move).sum() > 0.5:
+                order = move
         return order
 
     def leaning(self, order: Order, rank: dict[str, int], pinned: Sequence[Sequence[str]]) -> Order:
@@ -156,7 +171,10 @@ class _Search:
     def _turned(self, order: Order, cause: str, effect: str) -> Order | None:
         """With that edge reversed, if that fits about as well and needs no further edge."""
         move = self._reversed(order, cause, effect)
-        if move is None or len(self._edges(move, outside=True)) > len(self._edges(order, outside=True)):
+        # Only an edge whose ends have the same other parents turns freely; one may have been too weak to see.
+        if move is None or len(self.parents(effect, order) ^ self.parents(cause, order)) > 2:
+            return None
+        if len(self._edges(move, outside=True)) > len(self._edges(order, outside=True)):
             return None
         gain = self._gain(order, move)
         return move if gain.sum() > -5 - 3 * gain.std() * np.sqrt(len(gain)) else None
@@ -202,7 +220,7 @@ class _Search:
 
     def _gain(self, before: Order, after: Order) -> Floats:
         """In each block of cases."""
-        gain = np.zeros(self._sample.weights.shape[1])
+        gain = np.zeros(1 if self._quick else self._sample.weights.shape[1])
         old, new = ({name: i for i, name in enumerate(order)} for order in (before, after))
         for name, neighbours in self._neighbours.items():
             had, has = ({n for n in neighbours if place[n] < place[name]} for place in (old, new))
@@ -218,10 +236,14 @@ class _Search:
         progress.pulse()
         rules = self._rules
         candidates = rules.candidates(name, [other for other in self._start if other in offered])
-        required = [parent for parent in rules.required(name) if parent in candidates]
-        found = draft(self._sample, name, candidates, required, rough=True)
-        # Flexible forms fit a wrong direction nearly as well, so here each edge costs extra.
-        price = found.price + _EDGE * len(found.parents)
-        local = _Local(frozenset(offered), found.parents, found.blocks - price / len(found.blocks))
+        if self._quick:
+            parents, score = self._quick(name, candidates)
+            local = _Local(frozenset(offered), parents, np.array([score]))
+        else:
+            required = [parent for parent in rules.required(name) if parent in candidates]
+            found = draft(self._sample, name, candidates, required, rough=True)
+            # Flexible forms fit a wrong direction nearly as well, so here each edge costs extra.
+            price = found.price + _EDGE * len(found.parents)
+            local = _Local(frozenset(offered), found.parents, found.blocks - price / len(found.blocks))
         self._known[name].append(local)
         return local

@@ -1,5 +1,7 @@
 """What plans come to, in full: the target, the features that move on the way, and how far to trust it."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from counterflow.explain.results import Change, Curve, Outcome
@@ -18,6 +20,8 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
     changes = trial.changes(plans.values[:, None])
     drawn = {name: each[0] for name, each in trial.twins.take(situations).replay(changes, names).items()}
     after = {name: middle(drawn[name], table[name].feature.scale.ordered) for name in names}
+    for tie in question.ties:
+        after |= _together({name: drawn[name] for name in tie.names})
     forced = {name: ~np.isnan(values[0]) for name, values in changes.items()}
     after |= {name: np.where(forced[name], values[0], after[name]) for name, values in changes.items()}
     supported = np.ones(len(plans), dtype=bool)
@@ -56,11 +60,20 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
 
 
 def keeping_ties(trial: Trial, plans: Plans) -> Plans:
-    """Those whose tied values still fit together as they will be told, each by its median."""
+    """Those whose tied values still fit together as they will be told."""
     for tie in trial.question.ties if len(plans) else ():
         drawn = trial.twins.take(plans.situation).replay(trial.changes(plans.values[:, None]), tie.names)
-        plans = plans[tie.holds({name: middle(each[0], True) for name, each in drawn.items()})]
+        plans = plans[tie.holds(_together({name: each[0] for name, each in drawn.items()}))]
     return plans
+
+
+def _together(drawn: Mapping[str, Floats]) -> dict[str, Floats]:
+    """The one draw nearest to the features' medians, since those need not fit each other."""
+    values = np.array(np.broadcast_arrays(*drawn.values()))
+    middles = np.array([middle(each, True) for each in values])[:, None]
+    values = values.reshape(len(values), -1, values.shape[-1])
+    nearest = np.nan_to_num(np.abs(values - middles) / (np.abs(middles) + 1e-12), nan=1).sum(0).argmin(0)
+    return dict(zip(drawn, values[:, nearest, np.arange(len(nearest))], strict=True))
 
 
 def curves(trial: Trial) -> tuple[Curve, ...]:

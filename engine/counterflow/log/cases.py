@@ -99,6 +99,6 @@ def _one_row_per_case(column: "pd.Series[Any]", cases: Cases, gaps_allowed: bool
     same = codes[rows][cases.of_event] == codes
     if not same[filled].all():
         return None
-    gapped = len(np.unique(cases.of_event[~same]))
+    gapped = np.count_nonzero(np.bincount(cases.of_event[~same]))
     repeated = np.count_nonzero(np.bincount(cases.of_event[filled]) > 1)
     return rows if gaps_allowed or (len(filled) and gapped <= _STRAY_GAPS * repeated) else None

@@ -21,7 +21,7 @@ THOROUGH = 12
 """So many rounds go on for as long as any term pays."""
 _UNSEEN = 3.0
 _UNEVEN = 0.25
-_SEARCHED = 3000
+SEARCHED = 3000
 _LITTLE = 0.01
 
 
@@ -130,7 +130,7 @@ class Pilot:
 
 def pilot(design: Design, response: Response, rounds: int, start: Sequence[Term] = ()) -> Pilot:
     """Add and drop terms until little more is gained. A term worth having shows in the first few thousand rows."""
-    rows = response.rows_needed(_SEARCHED)
+    rows = response.rows_needed(SEARCHED)
     few, their = (design.head(rows), response.head(rows)) if rows < design.rows / 1.3 else (design, response)
     screen = _screened(few, their, few.carried([*design.compulsory, *start]))
     gained = math.inf

@@ -10,7 +10,7 @@ from counterflow.features.table import Role
 from counterflow.mechanisms.contract import Mechanism
 from counterflow.mechanisms.design import Design, parents
 from counterflow.mechanisms.discrete import Choice, Repeats, Threshold
-from counterflow.mechanisms.fitting import Pilot, pilot
+from counterflow.mechanisms.fitting import SEARCHED, Pilot, pilot
 from counterflow.mechanisms.numbers import RANKS, Domain, Link, Number
 from counterflow.mechanisms.responses import Continuous, Hurdles, log_density, log_frequency, logistic
 from counterflow.mechanisms.streams import generator
@@ -60,6 +60,12 @@ class Forms:
         lines = np.array([np.ones(len(self.values)), *columns])
         slopes = np.linalg.lstsq(lines @ lines.T, lines @ self.values)[0]
         return float(1 - (self.values - slopes @ lines).var() / self.values.var())
+
+    def head(self) -> "Forms":
+        """On the rows that terms are searched on."""
+        if self.design.rough or len(self.values) < 1.3 * SEARCHED:
+            return self
+        return replace(self, design=self.design.head(SEARCHED), values=self.values[:SEARCHED])
 
     def narrowed(self, names: Collection[str]) -> "Forms":
         return replace(self, design=self.design.narrowed(names))

@@ -158,24 +158,24 @@ def _count(forms: Forms, levels: Floats) -> Draft:
 
 def _best(forms: Forms, rungs: list[Callable[[Forms], Draft]]) -> Draft:
     """The first form finds the likely parents. All start on those, and the ones that keep up are finished."""
-    first = rungs[0](replace(forms, rounds=2))
-    if not first.parents:
-        return first
-    narrow = replace(forms.narrowed(first.parents if forms.design.rough else first.contenders()), rounds=2)
-    started = {rungs[0]: first} | {rung: rung(narrow) for rung in rungs[1:]}
-    bar = (
-        max(found.score for found in started.values())
-        - 20
-        - (0.3 if forms.rounds == THOROUGH else 0.08) * len(forms.values)
+    few = replace(forms.head(), rounds=2)
+    first = rungs[0](few)
+    started = {rungs[0]: first}
+    if first.parents:
+        narrow = few.narrowed(first.parents if forms.design.rough else first.contenders())
+        started |= {rung: rung(narrow) for rung in rungs[1:]}
+    behind = 20 + (0.3 if forms.rounds == THOROUGH else 0.08) * len(few.values) * any(
+        f.unfinished for f in started.values()
     )
-    drafts = {
-        rung: rung(replace(forms, start=found.pilots[0].screen.terms))
-        if not forms.design.rough and (found.unfinished or rung is not rungs[0])
-        else found
-        for rung, found in started.items()
-        if found.score > bar
-    }
-    rivals = list(drafts.values())
+    bar = max(found.score for found in started.values()) - behind
+
+    def finished(rung: Callable[[Forms], Draft], found: Draft) -> Draft:
+        settled = rung is rungs[0] and not found.unfinished
+        if forms.design.rough or (settled and len(few.values) == len(forms.values)):
+            return found
+        return rung(replace(forms, start=found.pilots[0].screen.terms, rounds=0 if settled else forms.rounds))
+
+    rivals = [finished(rung, found) for rung, found in started.items() if found.score > bar]
     weights = forms.design.sample.weights
     chosen = np.argmax([weights @ found.blocks - found.price for found in rivals], axis=0)
     chosen[np.bincount(chosen)[chosen] < RARE * len(chosen)] = chosen[0]

@@ -17,7 +17,7 @@ from counterflow.model.effects import effects
 from counterflow.model.summary import MechanismSummary, ModelSummary
 from counterflow.question.values import Floats, Ints, Kind
 
-_ROWS = 8000
+_ROWS = 4000
 _DRAWS = 64
 _FEW_CASES, _FEW_OF_A_KIND = 300, 30
 _MOST_FINDINGS = 10
