@@ -169,10 +169,11 @@ def simulated_rows(bench):
         ours, theirs = (measure(*JOBS, job, process).result for job in ("further_case", "dice_further_case"))
         yield beside(f"each further case of `{process}`", "DiCE", ours, theirs, 50)
     cases = 15 * bench.asked.cases
-    ours = measure(*JOBS, "learn_wide", cases).result
     theirs = measure(*JOBS, "peers_learn_wide", cases, bench.asked.patience).result
     name = "BOSS, DoWhy" + (", stopped unfinished" if theirs >= bench.asked.patience else "")
-    yield beside(f"learn 60 features from {cases:,} cases", name, ours, theirs, 10)
+    for source in ("log", "table"):
+        ours = measure(*JOBS, "learn_wide", cases, source).result
+        yield beside(f"learn 60 features from a {source} of {cases:,} cases", name, ours, theirs, 10)
 
 
 def peers(bench):

@@ -101,12 +101,21 @@ def dice_further_case(process):
     return statistics.mean([seconds_of(counterfactuals, row) for row in simulation.missed(21)][1:])
 
 
-def learn_wide(cases):
+def learn_wide(cases, source):
+    """From the situation table to the model, as for the peers. Only a log's table has a time order."""
+    import peers
+
     from counterflow import Study
 
     simulation = simulated("wide", cases)
-    study = Study(simulation.events, target=simulation.target, features=sorted(simulation.features))
-    return seconds_of(lambda: study.model.to_dict())
+    if source == "log":
+        study = Study(simulation.events, target=simulation.target, features=sorted(simulation.features))
+    else:
+        study = Study(
+            peers.feature_table(simulation).sort_index(axis=1), table=True, target=simulation.target
+        )
+    study.table.to_frame()
+    return seconds_of(lambda: study.graph)
 
 
 def peers_learn_wide(cases, patience):

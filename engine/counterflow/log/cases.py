@@ -91,14 +91,15 @@ def take_case_attributes(columns: Columns, cases: Cases, notes: list[str]) -> Co
 
 def _one_row_per_case(column: "pd.Series[Any]", cases: Cases, gaps_allowed: bool) -> Ints | None:
     """A row of each case that holds its only value. None if some case has two, or if gaps are the rule."""
+    filled = np.flatnonzero(column.notna())
+    sizes, values = (
+        np.bincount(each, minlength=len(cases.ids)) for each in (cases.of_event, cases.of_event[filled])
+    )
+    gapped, repeated = np.count_nonzero((values > 0) & (values < sizes)), np.count_nonzero(values > 1)
+    if not gaps_allowed and (not len(filled) or gapped > _STRAY_GAPS * repeated):
+        return None
     codes = column.cat.codes.to_numpy() if column.dtype == "category" else column.factorize()[0]
-    filled = np.flatnonzero(codes >= 0)
     rows = np.empty(len(cases.ids), np.int64)
     rows[cases.of_event] = np.arange(len(codes))
     rows[cases.of_event[filled]] = filled
-    same = codes[rows][cases.of_event] == codes
-    if not same[filled].all():
-        return None
-    gapped = np.count_nonzero(np.bincount(cases.of_event[~same]))
-    repeated = np.count_nonzero(np.bincount(cases.of_event[filled]) > 1)
-    return rows if gaps_allowed or (len(filled) and gapped <= _STRAY_GAPS * repeated) else None
+    return rows if (codes[rows][cases.of_event[filled]] == codes[filled]).all() else None

@@ -42,11 +42,17 @@ def read_xes(path: Path) -> Traces:
         event_tag = trace.tag.removesuffix("trace") + "event"
         own = list(trace.iterchildren(event_tag))
         events.add(own)
-        cases.add([[child for child in trace if child.tag != event_tag]])
+        cases.add([_not_among(trace, own)])
         lengths.append(len(own))
-        for flag in trace.iter("{*}boolean"):
-            (cases if flag.getparent() is trace else events).flags.add(flag.get("key"))
     return Traces.of(events.sheet(), cases.sheet(), lengths)
+
+
+def _not_among(trace: Element, events: list[Element]) -> list[Element]:
+    """The trace's attributes. They mostly come first, and then its events need no second look."""
+    count = len(trace) - len(events)
+    if not events or trace[count] is events[0]:
+        return list(trace[:count])
+    return [child for child in trace if child.tag != events[0].tag]
 
 
 def _traces(path: Path) -> Iterator[Element]:
@@ -126,7 +132,8 @@ class _Attributes:
     """Collects the attributes of events, or of traces, into dictionary-coded columns."""
 
     def __init__(self, name: str) -> None:
-        self.flags: set[str] = set()  # the keys declared as booleans
+        self._seen: set[str] = set()
+        self._flags: set[str] = set()  # the keys first declared as booleans
         self._name = name
         self._chunks: dict[str, list[Arrow]] = {}
         self._rows = 0
@@ -147,6 +154,9 @@ class _Attributes:
             )
         if any(map(len, attributes)):
             self._nested.update(attribute.get("key") for attribute in attributes if len(attribute))
+        if not self._seen.issuperset(keys):
+            self._seen.update(keys)
+            self._flags.update(each.get("key") for each in attributes if each.tag.endswith("boolean"))
         self._keys += keys
         self._values += [attribute.get(b"value") for attribute in attributes]
         self._counts += map(len, owners)
@@ -174,7 +184,7 @@ class _Attributes:
 
     def _column(self, key: str) -> Text:
         chunks = self._chunks.pop(key)
-        if key in self.flags:
+        if key in self._flags:
             chunks = [
                 pa.DictionaryArray.from_arrays(chunk.indices, _as_words(chunk.dictionary)) for chunk in chunks
             ]

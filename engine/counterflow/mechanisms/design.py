@@ -144,11 +144,13 @@ class Design:
         factors = list(dict.fromkeys([*(factor for term in terms[:8] for factor in term), *lines]))[:9]
         products: list[Term] = list(combinations(factors, 2))
         products += [(*term, line) for term in terms[:8] if len(term) == 2 for line in lines[:3]]
-        amounts = [powers for name in numeric if (powers := self.sample.shapes(name).powers)]
-        amounts = amounts[: 2 if self.rough else 3]
-        products += [pair for first, second in combinations(amounts, 2) for pair in product(first, second)]
-        surfaces = [self.sample.shapes(name).polynomials for name in numeric[: 2 if self.rough else 3]]
-        products += [pair for first, second in combinations(surfaces, 2) for pair in product(first, second)]
+        if any(len(term) > 1 for term in terms):  # an interaction may have a better shape
+            shapes = [self.sample.shapes(name) for name in numeric]
+            for family in (
+                [each.powers for each in shapes if each.powers],
+                [each.polynomials for each in shapes],
+            ):
+                products += [pair for two in combinations(family[:3], 2) for pair in product(*two)]
         return [(factor,) for factor in finer] + [
             tuple(sorted(term)) for term in products if term[0].feature != term[-1].feature
         ]

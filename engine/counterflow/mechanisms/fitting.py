@@ -135,7 +135,7 @@ def pilot(design: Design, response: Response, rounds: int, start: Sequence[Term]
     screen = _screened(few, their, few.carried([*design.compulsory, *start]))
     gained = math.inf
     for done in range(rounds):
-        screen, gained = _improved(screen, their)
+        screen, gained = _improved(screen, their, pairs=done < 2 or rounds == THOROUGH)
         if gained < (_LITTLE if (done or start) and rounds < THOROUGH else 1e-9):
             break
     return Pilot(
@@ -143,10 +143,10 @@ def pilot(design: Design, response: Response, rounds: int, start: Sequence[Term]
     )
 
 
-def _improved(screen: Screen, response: Response) -> tuple[Screen, float]:
+def _improved(screen: Screen, response: Response, pairs: bool) -> tuple[Screen, float]:
     """One round, and its gain in chi-square per row."""
     design = screen.design
-    terms = list(dict.fromkeys([*screen.terms, *screen.promising(1.0), *screen.refinements(0.8)]))
+    terms = list(dict.fromkeys([*screen.terms, *screen.promising(1.0), *screen.refinements(0.8, pairs)]))
     if not terms:
         return screen, 0.0
     lines = _lines(design, terms, screen.fit)

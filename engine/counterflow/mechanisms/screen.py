@@ -32,8 +32,8 @@ class Screen:
         chosen.sort(key=lambda i: -worth[i])
         return self.design.carried((self.design.factors[i],) for i in chosen[:40])
 
-    def refinements(self, margin: float) -> list[Term]:
-        """The best of the design's refinements, and of products with features that do nothing alone."""
+    def refinements(self, margin: float, pairs: bool = False) -> list[Term]:
+        """The best of the design's refinements, and with `pairs`, of products of features that do nothing alone."""
         terms = [
             term
             for term in dict.fromkeys(self.design.refinements(self.terms, self.fit))
@@ -43,7 +43,10 @@ class Screen:
         gains = self._gains(columns @ self._probes.T, np.square(columns) @ self.fit.weights)
         worth = gains - margin * np.array([self.design.price(term) for term in terms])
         return self.design.carried(
-            [*(terms[i] for i in np.argsort(-worth)[:12] if worth[i] > 0), *self._moderated()]
+            [
+                *(terms[i] for i in np.argsort(-worth)[:12] if worth[i] > 0),
+                *(self._moderated() if pairs else ()),
+            ]
         )
 
     def rivals(self) -> list[Term]:
