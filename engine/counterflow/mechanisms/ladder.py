@@ -43,12 +43,13 @@ def draft(
     # How often a step is done bears on its amounts, and parts that overlap bear on the rest; else these say no more.
     if not (np.nanmin(values, initial=0) < 0 if name == sample.table.target else scale.numeric):
         candidates = [other for other in candidates if other not in structural]
+    rounds = 2 if rough else THOROUGH if name == sample.table.target and not structural else 5
     while True:
         forms = Forms(
             Design(sample, rows, candidates, required, rough),
             values[rows],
             name,
-            2 if rough else THOROUGH if name == sample.table.target else 6,
+            rounds,
         )
         found = _climb(forms, scale, _TARGET_LEVELS if name == sample.table.target else _LEVELS)
         if not rough and scale.numeric and (plainer := _without_proxy(forms, found, scale)):

@@ -13,9 +13,9 @@ from counterflow.mechanisms.sample import Sample
 from counterflow.mechanisms.threads import single_threaded
 from counterflow.question.values import Kind
 
-WORKABLE = 26
+WORKABLE = 24
 WORKABLE_TABLE = 100  # the columns of a ready-made table are someone's choice already
-_ROWS = 2000
+_ROWS = 1500
 _MOST_PARTS = 10
 _MOST_MARKERS = 6
 
