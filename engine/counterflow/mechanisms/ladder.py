@@ -162,6 +162,14 @@ def _best(forms: Forms, rungs: list[Callable[[Forms], Draft]]) -> Draft:
     few = replace(forms.head(), rounds=2)
     first = rungs[0](few)
     started = {rungs[0]: first}
+    # Where added noise is even, a log adds only another curve, which is worth its time for the target alone.
+    if (
+        rungs[0] is Forms.additive
+        and not first.pilots[0].fit.slope
+        and not first.pilots[0].fit.mixed
+        and forms.rounds < THOROUGH
+    ):
+        rungs = [rung for rung in rungs if rung is not Forms.log]
     if first.parents:
         narrow = few.narrowed(first.parents if forms.design.rough else first.contenders())
         started |= {rung: rung(narrow) for rung in rungs[1:]}
