@@ -24,7 +24,7 @@ def tabulate():
     import pandas as pd
 
     from counterflow.features.ready_table import ReadyTable
-    from counterflow.question.settings import Settings
+    from counterflow.settings import Settings
 
     def tabulate(columns, target="y", **settings):
         source = ReadyTable(pd.DataFrame(columns), Settings(target=target, **settings))

@@ -68,8 +68,8 @@ def test_no_offer_repays_less_than_it_lends(offers):
 
 
 def test_other_offers_of_the_case_that_were_selected_are_known(offers):
-    from counterflow.explain.choosing import siblings
-    from counterflow.explain.results import Situation
+    from counterflow.questions.choosing import siblings
+    from counterflow.questions.results import Situation
 
     stages = offers[0].context.stages
     table, of = stages.table, siblings(stages.table, stages.goal)

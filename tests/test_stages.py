@@ -1,6 +1,6 @@
 import pytest
 
-from counterflow.question.settings import Settings
+from counterflow.settings import Settings
 from counterflow.simulate import it_company
 from counterflow.stages import Stages
 

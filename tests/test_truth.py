@@ -1,14 +1,14 @@
-"""A sample of the truth benchmark. scripts/truth.py runs the whole."""
+"""A sample of the truth benchmark. benchmarks/truth.py runs the whole."""
 
 from functools import cache
 
 import pandas as pd
 
+from benchmarks import judging
+from benchmarks.processes.named import NAMED_LEVERS, SMALL_LOGS
+from benchmarks.processes.traps import TRAPS
 from counterflow import Study
-from counterflow.simulate import truth
-from counterflow.simulate.processes import NAMED_LEVERS, SMALL_LOGS
 from counterflow.simulate.simulation import Simulation
-from counterflow.simulate.traps import TRAPS
 
 SAMPLE = ("confounded", "bystanders", "multiplicative", "categorical", "yes_no", "branch", "sweet_spot")
 
@@ -16,13 +16,13 @@ SAMPLE = ("confounded", "bystanders", "multiplicative", "categorical", "yes_no",
 @cache
 def verdicts(name):
     simulation = Simulation((NAMED_LEVERS | SMALL_LOGS | TRAPS)[name], seed=7)
-    study = Study(simulation.events, **truth.question(simulation))
+    study = Study(simulation.events, **judging.question(simulation))
     answers = study.explain(*(str(row + 1) for row in simulation.missed(60)))
-    return truth.judge(simulation, answers.to_dict()["results"])
+    return judging.judge(simulation, answers.to_dict()["results"])
 
 
 def figures(*names):
-    return truth.figures(pd.concat(map(verdicts, names)))
+    return judging.figures(pd.concat(map(verdicts, names)))
 
 
 def test_the_top_explanation_fixes_most_fixable_cases():

@@ -8,49 +8,51 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from counterflow.causal.assumptions import Assumptions, assumptions
-from counterflow.causal.graph import CausalGraph
-from counterflow.causal.rules import Rules
 from counterflow.errors import InputError
-from counterflow.explain.answers import what_ifs
-from counterflow.explain.asking import Asking
-from counterflow.explain.batches import answered, in_batches
-from counterflow.explain.choosing import chosen_rows, siblings
-from counterflow.explain.outcomes import curves
-from counterflow.explain.predictor import Predictor
-from counterflow.explain.question import Question
-from counterflow.explain.results import Answer, Curve, WhatIf
-from counterflow.explain.trial import Trial
 from counterflow.features.catalogue import Catalogue
 from counterflow.features.ready_table import ReadyTable
 from counterflow.features.source import FeatureSource
 from counterflow.features.table import Feature, SituationTable
+from counterflow.goal import Goal, parse_goal
 from counterflow.log.event_log import EventLog
 from counterflow.log.read import read_log, read_table
-from counterflow.model import storage
+from counterflow.model import selection, storage
 from counterflow.model.causal_model import CausalModel
-from counterflow.model.checks import summarise
-from counterflow.model.imagining import imagined
+from counterflow.model.discovery.assumptions import Assumptions, assumptions
+from counterflow.model.discovery.graph import CausalGraph
+from counterflow.model.discovery.rules import Rules
 from counterflow.model.learning import learn
-from counterflow.model.summary import ModelSummary
-from counterflow.question.goal import Goal, parse_goal
-from counterflow.question.settings import Reading, Settings
-from counterflow.question.values import Ints
-from counterflow.screening import selection
-from counterflow.screening.actionable import actionable
-from counterflow.screening.defaults import WORKABLE, WORKABLE_TABLE
-from counterflow.screening.recommend import Method, Recommendation, recommend
-from counterflow.screening.redundancy import Tie, ties
+from counterflow.model.screening import WORKABLE, WORKABLE_TABLE
+from counterflow.questions.actionable import actionable
+from counterflow.questions.answers import what_ifs
+from counterflow.questions.asking import Asking
+from counterflow.questions.batches import answered, in_batches
+from counterflow.questions.choosing import chosen_rows, siblings
+from counterflow.questions.diagnostics import summarise
+from counterflow.questions.model_summary import ModelSummary
+from counterflow.questions.outcomes import curves
+from counterflow.questions.question import Question
+from counterflow.questions.recommend import Method, Recommendation, recommend
+from counterflow.questions.results import Answer, Curve, WhatIf
+from counterflow.questions.trial import Trial
+from counterflow.replay.imagining import imagined
+from counterflow.replay.predictor import Predictor
+from counterflow.replay.replayer import Replayer
+from counterflow.roles.redundancy import Tie, ties
+from counterflow.settings import Reading, Settings
+from counterflow.values import Ints
 
 _FEW_CASES = 200
 _DEPENDS: tuple[tuple[Sequence[str], Sequence[str]], ...] = (
-    ((*Reading.model_fields, "table"), ("_read",)),
+    (tuple(Reading.model_fields), ("_read",)),
     (
         (
             "target",
             "groups",
             "ordered",
             "window",
+            "calendar",
+            "holidays",
             "net",
             "join",
             "functions",
@@ -297,7 +299,7 @@ class Stages:
             return None
         if self.settings.graph or self._stored:
             raise InputError("With a graph or a model file there is nothing to discover. Drop --discovery.")
-        from counterflow.causal.pag import discover
+        from counterflow.model.discovery.pag import discover
 
         rules = self._rules
         return discover(
@@ -307,8 +309,8 @@ class Stages:
     @cached_property
     def _predictor(self) -> Predictor:
         if not self.correlational:
-            return self.model
-        from counterflow.explain.correlational import Correlational
+            return Replayer(self.model)
+        from counterflow.questions.correlational import Correlational
 
         return Correlational(self._selection.table, self.settings.predictor, self.settings.seed)
 

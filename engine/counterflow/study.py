@@ -18,8 +18,8 @@ from counterflow.present.model import ModelView
 from counterflow.present.recommendations import Recommendations
 from counterflow.present.results import Counterfactual
 from counterflow.present.table import TableView
-from counterflow.question.settings import Settings, read_study
-from counterflow.screening.recommend import Method
+from counterflow.questions.recommend import Method
+from counterflow.settings import Settings, read_study
 from counterflow.stages import Stages
 
 Case = str | int

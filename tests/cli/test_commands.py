@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from counterflow.cli.flags import CASES, STUDY
-from counterflow.question.settings import Settings
+from counterflow.settings import Settings
 
 TEAM, TARGET = "Team size@Team charter", "total_duration(Development, Test)"
 

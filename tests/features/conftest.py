@@ -6,8 +6,8 @@ import pytest
 from counterflow.features.catalogue import Catalogue
 from counterflow.features.table import Cell
 from counterflow.log.read import read_log
-from counterflow.question.settings import Settings
-from counterflow.question.values import DAY, Kind
+from counterflow.settings import Settings
+from counterflow.values import DAY, Kind
 
 MONDAY = pd.Timestamp("2024-01-01", tz="UTC")
 

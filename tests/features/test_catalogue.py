@@ -4,7 +4,7 @@ import pytest
 
 from counterflow.errors import InputError
 from counterflow.features.table import Role
-from counterflow.question.values import DAY, Kind
+from counterflow.values import DAY, Kind
 
 
 def test_features_carry_role_label_and_gate(orders, catalogue):

@@ -6,8 +6,8 @@ from counterflow.errors import InputError
 from counterflow.features.ready_table import ReadyTable
 from counterflow.features.table import Cell, Role
 from counterflow.log.read import read_table
-from counterflow.question.settings import Settings
-from counterflow.question.values import Kind
+from counterflow.settings import Settings
+from counterflow.values import Kind
 
 COLUMNS = {
     "Team": [3, None, 5],

@@ -4,7 +4,7 @@ import pytest
 
 from counterflow.features.table import Role
 from counterflow.log.read import read_log
-from counterflow.question.values import DAY
+from counterflow.values import DAY
 
 
 def default_table(source):

@@ -6,7 +6,7 @@ import pytest
 
 from counterflow import progress
 from counterflow.errors import CancelledError, InputError
-from counterflow.question.settings import Reading
+from counterflow.settings import Reading
 from counterflow_bridge.dispatcher import MAX_LOGS, Dispatcher
 from counterflow_bridge.logs import read_message
 from counterflow_bridge.protocol import Message, decode, encode

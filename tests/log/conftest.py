@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from counterflow.log.read import read_log, read_table
-from counterflow.question.settings import Reading
+from counterflow.settings import Reading
 
 
 @pytest.fixture

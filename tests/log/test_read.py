@@ -11,7 +11,7 @@ from counterflow import progress
 from counterflow.errors import CancelledError, InputError
 from counterflow.log.read import read_log, read_table
 from counterflow.log.write import write_parquet
-from counterflow.question.settings import Reading
+from counterflow.settings import Reading
 
 COLUMNS = ["case:concept:name", "concept:name", "time:timestamp", "org:resource", "cost", "ok", "case:due"]
 EVENTS = [

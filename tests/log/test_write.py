@@ -8,7 +8,7 @@ import pytest
 from counterflow.errors import InputError
 from counterflow.log import write
 from counterflow.log.read import read_log
-from counterflow.question.settings import Reading
+from counterflow.settings import Reading
 
 LOG = """\
 case,activity,timestamp,lifecycle,concept:name,case:size,code

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from counterflow import Study
-from counterflow.question.values import DAY
 from counterflow.simulate import it_company
 from counterflow.simulate.it_company import BACKLOG, TEAM
+from counterflow.values import DAY
 
 PAPER = [({"priority": 3}, 592), ({"hardness": 8}, 652), ({"num_people": 25, "priority": 3}, 492)]
 IN_THE_LOG = {"priority": "Priority", "hardness": "Complexity", "num_people": TEAM}

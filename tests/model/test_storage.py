@@ -5,17 +5,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks import judging
+from benchmarks.processes.named import NAMED_LEVERS
 from counterflow import Study
 from counterflow.errors import InputError
-from counterflow.simulate import truth
-from counterflow.simulate.processes import NAMED_LEVERS
 from counterflow.simulate.simulation import Simulation
 
 
 @pytest.mark.parametrize("process", ["rework", "categorical", "yes_no", "chain"])
 def test_a_loaded_model_gives_the_same_answers(process, tmp_path):
     simulation = Simulation(NAMED_LEVERS[process])
-    study = Study(simulation.events, **truth.question(simulation))
+    study = Study(simulation.events, **judging.question(simulation))
     study.model.save(tmp_path / "model.json")
     cases = [str(row + 1) for row in simulation.missed(10)]
     loaded = study.replace(model=tmp_path / "model.json")

@@ -7,7 +7,7 @@ import pytest
 
 from counterflow.present import export
 from counterflow.present.frames import typed
-from counterflow.question.values import Kind, Scale
+from counterflow.values import Kind, Scale
 
 RISKY = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1", " =1", "\r=1"]
 

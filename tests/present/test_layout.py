@@ -3,7 +3,7 @@ from itertools import combinations, pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from counterflow.causal.graph import CausalGraph, Edge
+from counterflow.model.discovery.graph import CausalGraph, Edge
 from counterflow.present.layout import NODE_HEIGHT, NODE_WIDTH, lay_out
 
 

@@ -5,7 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterflow.errors import InputError
-from counterflow.explain.results import (
+from counterflow.features.table import Feature, Role
+from counterflow.features.time_spent import TimeSpent
+from counterflow.goal import parse_goal
+from counterflow.present import remarks
+from counterflow.present.customer import CustomerLetter
+from counterflow.present.phrases import chance, contrasted, meets, same
+from counterflow.present.sentences import Narrator, caption, condition
+from counterflow.questions.results import (
     Answer,
     Attribution,
     Change,
@@ -16,14 +23,7 @@ from counterflow.explain.results import (
     Situation,
     Status,
 )
-from counterflow.features.table import Feature, Role
-from counterflow.features.time_spent import TimeSpent
-from counterflow.present import remarks
-from counterflow.present.customer import CustomerLetter
-from counterflow.present.phrases import chance, contrasted, meets, same
-from counterflow.present.sentences import Narrator, caption, condition
-from counterflow.question.goal import parse_goal
-from counterflow.question.values import DAY, Kind, Scale
+from counterflow.values import DAY, Kind, Scale
 
 
 def feature(label, kind=Kind.NUMBER, role=Role.SETTING, levels=(), activity=None):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from counterflow.errors import InputError
-from counterflow.question.settings import Settings
+from counterflow.settings import Settings
 from counterflow.study import Study
 
 _ARROW = re.compile(r"\s+--?>\s+")
@@ -18,6 +18,9 @@ def study_of(log: Path, flags: Mapping[str, Any]) -> Study:
     study = Study(log, study=given.pop("study", None))
     if "limits" in given:
         given["limits"] = _limits(study.settings, given["limits"])
+    if "roles" in given:
+        roles = dict(_pair(text, "--role NAME=ROLE", last=True) for text in given["roles"])
+        given["roles"] = study.settings.roles | roles
     if "groups" in given:
         given["groups"] = study.settings.groups | _groups(given["groups"])
     if "ordered" in given:

@@ -9,7 +9,8 @@ import typer
 
 import counterflow
 from counterflow.cli import prom
-from counterflow.cli.flags import CASES, MEASURING, READING, STUDY, AsJson, asking, file_option
+from counterflow.cli.flags import CASES, MEASURING, STUDY, AsJson, asking, file_option
+from counterflow.cli.reading import READING
 from counterflow.errors import InputError
 
 Study = Any  # Typer evaluates annotations, and importing the real one would slow `--help`

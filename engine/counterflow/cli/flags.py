@@ -1,7 +1,6 @@
 """The flags behind the settings, declared once for all commands."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import wraps
 from inspect import Parameter, signature
 from pathlib import Path
@@ -9,38 +8,16 @@ from typing import Annotated, Any
 
 import typer
 
+from counterflow.cli.flag import Flag, Many
+from counterflow.cli.reading import READING, Log
 from counterflow.errors import InputError
 
-
-@dataclass(frozen=True)
-class Flag:
-    setting: str
-    spelling: str  # the flag's names, then what it takes
-    help: str
-    kind: Any = str
-
-    def parameter(self) -> Parameter:
-        names = [word for word in self.spelling.split() if word.startswith("-") and word != "->"]
-        takes = " ".join(self.spelling.split()[len(names) :]) or None
-        option = typer.Option(None, *names, metavar=takes, help=self.help, show_default=False)
-        return Parameter(self.setting, Parameter.KEYWORD_ONLY, default=option, annotation=self.kind)
-
-
-Many = list[str]
-READING = (
-    Flag("study", "--study FILE", "Settings in a TOML file. Flags win over it.", Path),
-    Flag("table", "--table", "LOG is already a situation table.", bool),
-    Flag("case_column", "--case-column NAME", "The column of case ids."),
-    Flag("activity_column", "--activity-column NAME", "The column of activities."),
-    Flag("timestamp_column", "--timestamp-column NAME", "The column of completion times."),
-    Flag("start_column", "--start-column NAME", "The column of start times."),
-    Flag("date_format", "--date-format FORMAT", "How dates are written, as in %d/%m/%Y %H:%M."),
-    Flag("encoding", "--encoding NAME", "The file's encoding, as in cp1252."),
-)
 MEASURING = (
     Flag("groups", "--group NAME=ACTIVITY", "Put an activity in a named group. Repeats.", Many),
     Flag("ordered", "--ordered NAME=A,B,C", "A feature's values, lowest first. Repeats.", Many),
     Flag("window", "--window SPAN", "How far workload features look back (7d)."),
+    Flag("calendar", "--calendar HOURS", "Working hours, as in 'Mon-Fri 09:00-17:00'."),
+    Flag("holidays", "--holidays FILE", "The dates that are closed.", Path),
     Flag("net", "--net FILE", "A Petri net, for conformance and choices.", Path),
     Flag("join", "--join FILE", "A table of further case attributes.", Path),
     Flag("end_activities", "--end-activity NAME", "An activity that finishes a case. Repeats.", Many),
@@ -50,6 +27,7 @@ QUESTION = (
     Flag("goal", "--goal GOAL", "What is good: '<= 5d', '== true', 'in a,b', '10..20'."),
     Flag("features", "--feature NAME", "A feature to learn from, in place of the defaults. Repeats.", Many),
     Flag("actionable", "--actionable NAME", "A feature that explanations may change. Repeats.", Many),
+    Flag("roles", "--role NAME=ROLE", "decision, person, timing, fact, hindsight or id. Repeats.", Many),
     Flag("limits", "--range NAME=LOW..HIGH", "Keep a lever within a range. Repeats.", Many),
     Flag("fixed", "--fixed NAME", "Take a feature off the default levers. Repeats.", Many),
     Flag("sensitive", "--sensitive NAME", "Never a lever; say if it changed the outcome. Repeats.", Many),
@@ -77,10 +55,10 @@ MODELLING = (
 STUDY = (*QUESTION, *MODELLING, *MEASURING, *READING)
 CASES = (
     Flag("cases", "--case ID", "A case to answer for. Repeats.", Many),
+    Flag("sample", "--sample N", "Explain so many of the missed cases, and scale the summary.", int),
     Flag("situation", "--situation N", "Which situation, in a case that has several.", int),
 )
 
-Log = Annotated[Path, typer.Argument(metavar="LOG", help="An XES, CSV, Excel or Parquet file.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Command = Callable[..., None]
 

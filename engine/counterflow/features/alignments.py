@@ -14,9 +14,9 @@ import numpy as np
 
 from counterflow import progress
 from counterflow.errors import InputError
-from counterflow.features.events import ACTIVITY, Events
-from counterflow.features.spelling import Spellings
-from counterflow.question.values import Bools, Ints
+from counterflow.profile.events import ACTIVITY, Events
+from counterflow.spelling import Spellings
+from counterflow.values import Bools, Ints
 
 MAX_SECONDS = 60  # to align one variant
 _NOISE = 0.2  # the share of rare behaviour that a discovered net leaves out

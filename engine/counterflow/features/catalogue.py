@@ -13,15 +13,15 @@ from counterflow.features.measures.definition import Term
 from counterflow.features.offer import Offer
 from counterflow.features.process import Process
 from counterflow.features.situations import Phase, whole_cases
-from counterflow.features.structure.batches import clusters, find_parent
 from counterflow.features.table import NO_TARGET, Column, Role, SituationTable
 from counterflow.features.target import Target
 from counterflow.features.time_spent import TimeSpent, time_spent
 from counterflow.features.timeline import Step, timeline
 from counterflow.features.vocabulary import Vocabulary
 from counterflow.log.event_log import EventLog
-from counterflow.question.settings import Settings
-from counterflow.question.values import Floats, Ints
+from counterflow.profile.batches import clusters, find_parent
+from counterflow.settings import Settings
+from counterflow.values import Floats, Ints
 
 
 class Catalogue:

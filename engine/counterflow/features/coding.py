@@ -9,7 +9,7 @@ import pandas as pd
 from counterflow.errors import InputError
 from counterflow.features.table import Column
 from counterflow.log.event_log import MICROSECONDS
-from counterflow.question.values import Floats, Kind, Scale
+from counterflow.values import Floats, Kind, Scale
 
 _YES_NO = ({"false": 0.0, "true": 1.0}, {"no": 0.0, "yes": 1.0})
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from counterflow.errors import InputError
 from counterflow.features.coding import encode
-from counterflow.features.events import ACTIVITY, Events
+from counterflow.goal import parse_goal
 from counterflow.log.event_log import RESOURCE
-from counterflow.question.goal import parse_goal
-from counterflow.question.settings import Group
-from counterflow.question.values import DAY, Bools, Ints, Kind, Scale
+from counterflow.profile.events import ACTIVITY, Events
+from counterflow.settings import Group
+from counterflow.values import DAY, Bools, Ints, Kind, Scale
 
 _HOUR = r"\s*([01]?\d|2[0-4])(?::([0-5]\d))?\s*"
 _HOURS = re.compile(rf"{_HOUR}(?:\.\.|-){_HOUR}")

@@ -7,7 +7,7 @@ import pandas as pd
 from counterflow.errors import InputError
 from counterflow.log.event_log import EventLog
 from counterflow.log.read import read_table
-from counterflow.question.settings import Reading, Settings
+from counterflow.settings import Reading, Settings
 
 
 def joined(log: EventLog, settings: Settings) -> tuple[EventLog, tuple[str, ...]]:

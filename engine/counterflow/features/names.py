@@ -13,9 +13,9 @@ from counterflow.errors import InputError, did_you_mean
 from counterflow.features.measures import MEASURES, attributes, functions
 from counterflow.features.measures.definition import Measure, Takes, Term
 from counterflow.features.process import Process
-from counterflow.features.spelling import Spellings, unquoted
 from counterflow.log.event_log import RESOURCE
-from counterflow.question.values import Kind, Scale
+from counterflow.spelling import Spellings, unquoted
+from counterflow.values import Kind, Scale
 
 MAX_SEPARATORS = 100
 _CALL = re.compile(r"(\w[\w ]*)\((.*)\)", re.DOTALL)

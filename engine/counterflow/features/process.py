@@ -5,15 +5,15 @@ from functools import cached_property
 import numpy as np
 
 from counterflow.features.alignments import Aligner
-from counterflow.features.events import Events
 from counterflow.features.groups import members
-from counterflow.features.spelling import Spellings
-from counterflow.features.structure.endings import Endings, closed_by, learn_endings
-from counterflow.features.structure.running import cut_off
-from counterflow.features.structure.timers import Timers, find_timers
 from counterflow.log.event_log import EventLog
-from counterflow.question.settings import Settings
-from counterflow.question.values import Bools, Ints
+from counterflow.profile.endings import Endings, closed_by, learn_endings
+from counterflow.profile.events import Events
+from counterflow.profile.running import cut_off
+from counterflow.profile.timers import Timers, find_timers
+from counterflow.settings import Settings
+from counterflow.spelling import Spellings
+from counterflow.values import Bools, Ints
 
 _NEARLY_ALWAYS = 0.8
 _RARELY = 0.02

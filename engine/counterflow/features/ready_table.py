@@ -12,13 +12,13 @@ from counterflow.features.coding import encode, in_order
 from counterflow.features.measures import MEASURES
 from counterflow.features.offer import Offer, offer
 from counterflow.features.situations import recorded
-from counterflow.features.spelling import Spellings
 from counterflow.features.table import NO_TARGET, Column, Feature, Role, SituationTable
 from counterflow.features.time_spent import TimeSpent
 from counterflow.features.timeline import Step
 from counterflow.features.where import chosen
-from counterflow.question.settings import Settings
-from counterflow.question.values import Ints, Kind, Scale
+from counterflow.settings import Settings
+from counterflow.spelling import Spellings
+from counterflow.values import Ints, Kind, Scale
 
 _SPANS = "|".join(sorted({word for (word, _), (m, _) in MEASURES.items() if m.kind is Kind.DURATION}))
 

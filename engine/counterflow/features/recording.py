@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from counterflow.features.coding import encode
-from counterflow.features.events import ACTIVITY, ORGANISATION
+from counterflow.features.hindsight import tells_ending, tells_more
 from counterflow.features.process import Process
-from counterflow.features.structure.hindsight import tells_ending, tells_more
 from counterflow.features.table import Role
 from counterflow.log.event_log import RESOURCE
-from counterflow.question.values import Kind
+from counterflow.profile.events import ACTIVITY, ORGANISATION
+from counterflow.values import Kind
 
 BOOKKEEPING = (ACTIVITY, "lifecycle:transition", "concept:instance")
 

@@ -14,7 +14,7 @@ from counterflow.features.coding import encode
 from counterflow.features.process import Process
 from counterflow.features.table import Cell
 from counterflow.log.event_log import MICROSECONDS
-from counterflow.question.values import Bools, Floats, Ints, Scale
+from counterflow.values import Bools, Floats, Ints, Scale
 
 CASE_ATTRIBUTES, CASE_START = 0.0, 0.5  # moments before those of any instance
 _KEPT_HITS = 4_000_000  # rows of them, which bounds the memory of a large log

@@ -7,7 +7,7 @@ from counterflow.features.offer import Offer
 from counterflow.features.table import SituationTable
 from counterflow.features.time_spent import TimeSpent
 from counterflow.features.timeline import Step
-from counterflow.question.values import Ints
+from counterflow.values import Ints
 
 
 class FeatureSource(Protocol):

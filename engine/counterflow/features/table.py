@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterflow.errors import InputError, did_you_mean
-from counterflow.question.values import Bools, Floats, Ints, Scale
+from counterflow.values import Bools, Floats, Ints, Scale
 
 NO_TARGET = "No target was given. Name one with --target; `counterflow inspect` lists the features."
 CASE_START, OPEN_CASES = "timestamp()", "open_cases()"

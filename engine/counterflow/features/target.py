@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 
 from counterflow.errors import InputError
+from counterflow.features.hindsight import tells_ending
 from counterflow.features.measures.definition import Takes, Term
 from counterflow.features.situations import Situations, whole_cases
-from counterflow.features.structure.hindsight import tells_ending
 from counterflow.features.table import Cell, Column, Feature, Role
 from counterflow.features.vocabulary import Vocabulary
 from counterflow.features.where import chosen
-from counterflow.question.values import Ints
+from counterflow.values import Ints
 
 
 @dataclass(frozen=True, eq=False)

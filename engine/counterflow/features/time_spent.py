@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterflow.features.table import Column, Feature, SituationTable
-from counterflow.question.values import Ints
+from counterflow.values import Ints
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from counterflow.features.process import Process
 from counterflow.features.recording import Recording
 from counterflow.features.situations import Measured, Situations, whole_cases
 from counterflow.features.table import Column, Feature
-from counterflow.question.values import Scale
+from counterflow.values import Scale
 
 
 class Vocabulary(Names):

@@ -8,8 +8,8 @@ import numpy as np
 
 from counterflow.errors import InputError
 from counterflow.features.table import Column
-from counterflow.question.goal import parse_goal
-from counterflow.question.values import Bools
+from counterflow.goal import parse_goal
+from counterflow.values import Bools
 
 _SIGN = re.compile(r"[<>=!]=|[<>=≤≥]|(?<=\s)(?:not\s+)?in\s", re.IGNORECASE)
 _MAX_SIGNS = 10

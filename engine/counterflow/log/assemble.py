@@ -23,8 +23,8 @@ from counterflow.log.roles import Roles, find_roles
 from counterflow.log.sheet import Sheet
 from counterflow.log.traces import Traces
 from counterflow.log.words import note_lookalikes, words
-from counterflow.question.settings import Reading
-from counterflow.question.values import Ints
+from counterflow.settings import Reading
+from counterflow.values import Ints
 
 
 def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:

@@ -11,8 +11,8 @@ from counterflow.log.frames import as_text
 from counterflow.log.roles import CASE_PREFIX, case_column, named_like
 from counterflow.log.sheet import Sheet, Text, listing
 from counterflow.log.traces import Traces
-from counterflow.question.settings import Reading
-from counterflow.question.values import Ints
+from counterflow.settings import Reading
+from counterflow.values import Ints
 
 Columns = dict[str, "pd.Series[Any]"]
 _STRAY_GAPS = 0.05  # cases with an empty cell, for each that repeats its value

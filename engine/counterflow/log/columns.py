@@ -17,7 +17,7 @@ from counterflow.log.numbers import looks_numeric, parse_numbers
 from counterflow.log.sheet import Arrow, Sheet, Text, all_match, matches, spread
 from counterflow.log.spelling import AmbiguousError, MisfitError, Spelling
 from counterflow.log.words import NULL, words
-from counterflow.question.values import DAY, Ints
+from counterflow.values import DAY, Ints
 
 NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT
 _GAP = (  # means "no value" among numbers, dates and flags

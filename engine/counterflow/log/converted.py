@@ -13,8 +13,8 @@ from counterflow.log.dates import microseconds
 from counterflow.log.event_log import EventLog
 from counterflow.log.frames import as_text
 from counterflow.log.sheet import Sheet, Text
-from counterflow.question.settings import Reading
-from counterflow.question.values import Ints
+from counterflow.settings import Reading
+from counterflow.values import Ints
 
 _ABOUT, _CHECKSUM = b"counterflow.log.1", b"counterflow.log.crc32"
 CASE, ACTIVITY, END, START = "case:concept:name", "concept:name", "time:timestamp", "start_timestamp"

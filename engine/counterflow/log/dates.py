@@ -19,7 +19,7 @@ from counterflow.errors import InputError
 from counterflow.log.event_log import MICROSECONDS
 from counterflow.log.sheet import Arrow, all_match, indices, matches, spread
 from counterflow.log.spelling import AmbiguousError, Convention, MisfitError, Spelling
-from counterflow.question.values import DAY, Bools, Floats, Ints
+from counterflow.values import DAY, Bools, Floats, Ints
 
 _CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d)?"
 _ZONE = r"Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?"

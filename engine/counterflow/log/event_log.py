@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from counterflow.question.values import Bools, Ints
+from counterflow.values import Bools, Ints
 
 MICROSECONDS = 1_000_000
 RESOURCE, ROLE, GROUP = "org:resource", "org:role", "org:group"

@@ -9,7 +9,7 @@ import numpy as np
 from counterflow import progress
 from counterflow.errors import InputError
 from counterflow.log.sheet import Arrow, Cells, Sheet, Text, check_size, distinct_names, encoded
-from counterflow.question.values import Bools
+from counterflow.values import Bools
 
 TOP_ROWS = 200  # the header is looked for among these
 _BATCH_CELLS = 500_000

@@ -13,7 +13,7 @@ from counterflow.log.frames import as_text
 from counterflow.log.lifecycle import Instances, Step, pair, steps_of
 from counterflow.log.roles import INSTANCE, TRANSITION
 from counterflow.log.sheet import listing
-from counterflow.question.values import Bools, Ints
+from counterflow.values import Bools, Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterflow.log.sheet import Text, matches, spread
-from counterflow.question.values import Bools, Ints
+from counterflow.values import Bools, Ints
 
 
 class Step(IntEnum):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from counterflow.log.sheet import Arrow, all_match, matches
 from counterflow.log.spelling import AmbiguousError, Convention, MisfitError, Spelling
-from counterflow.question.values import Floats
+from counterflow.values import Floats
 
 _PLAIN = r"-?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?"
 _LIKE_A_THOUSAND = r"-?[1-9]\d{0,2}\.\d{3}"

@@ -19,7 +19,7 @@ from counterflow.log.roles import CASE, named_like
 from counterflow.log.sheet import Sheet
 from counterflow.log.workbook import read_workbook
 from counterflow.log.xes import read_xes
-from counterflow.question.settings import Reading
+from counterflow.settings import Reading
 
 _XES = (".xes", ".xml")
 _PARQUET = (".parquet", ".pq")

@@ -11,8 +11,8 @@ from counterflow.errors import InputError, did_you_mean
 from counterflow.log.event_log import GROUP, RESOURCE, ROLE
 from counterflow.log.frames import as_text
 from counterflow.log.sheet import Cells, Sheet, Text, all_match, listing, matches
-from counterflow.question.settings import Reading
-from counterflow.question.values import Ints
+from counterflow.settings import Reading
+from counterflow.values import Ints
 
 TRANSITION, INSTANCE = "lifecycle:transition", "concept:instance"
 CASE_PREFIX = re.compile(r"^(case:|\(case\))\s*", re.IGNORECASE)

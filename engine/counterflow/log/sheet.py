@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from counterflow.errors import InputError
-from counterflow.question.values import Bools
+from counterflow.values import Bools
 
 MAX_COLUMNS = 10_000
 MAX_CELLS = 1_000_000_000

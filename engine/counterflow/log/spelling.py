@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from counterflow.question.values import Bools
+from counterflow.values import Bools
 
 
 class Convention(StrEnum):

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from counterflow.log.sheet import Sheet
-from counterflow.question.values import Ints
+from counterflow.values import Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,18 +6,16 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from counterflow.causal.graph import CausalGraph, Edge
-from counterflow.features.table import SituationTable
-from counterflow.mechanisms.contract import Mechanism
-from counterflow.mechanisms.given import Given
-from counterflow.model.twins import Twins, Wiring
-from counterflow.question.values import Bools, Scale
+from counterflow.model.discovery.graph import CausalGraph, Edge
+from counterflow.model.mechanisms.contract import Mechanism
+from counterflow.model.mechanisms.given import Given
+from counterflow.model.wiring import Wiring
+from counterflow.values import Bools, Scale
 
 STABLE = 0.75
 _SHOWN = 0.5
 _TRUST = {"<->": 0.5, "o->": 0.95, "o-o": 0.95}
 _MOST_PATHS = 4
-_DRAWS, _ROUGH_DRAWS = 192, 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +72,6 @@ class CausalModel:
         paths = [(feature, *path, self.target) for path in self.paths(feature)] if doubted else []
         weakest = (min(doubted.get(frozenset(edge), 1.0) for edge in pairwise(path)) for path in paths)
         return min(max(weakest, default=1.0), doubted.get(frozenset((feature, self.target)), 1.0))
-
-    def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
-        return Twins.of(self.wiring, situations, self.seed, _ROUGH_DRAWS if rough else _DRAWS)
 
     def parents(self, name: str) -> list[str]:
         """Those that it has in the graph; of an undecided edge, by the first member's direction."""

@@ -6,17 +6,17 @@ from functools import partial
 import numpy as np
 
 from counterflow import progress
-from counterflow.causal.ordering import ORDERS, search_orders
-from counterflow.causal.rules import Rules
 from counterflow.errors import InputError
-from counterflow.mechanisms.contract import Mechanism
-from counterflow.mechanisms.equations import Equation
-from counterflow.mechanisms.given import Given
-from counterflow.mechanisms.ladder import draft, mixed
-from counterflow.mechanisms.sample import Sample
-from counterflow.mechanisms.threads import single_threaded
 from counterflow.model.causal_model import CausalModel
-from counterflow.question.values import Ints
+from counterflow.model.discovery.ordering import ORDERS, search_orders
+from counterflow.model.discovery.rules import Rules
+from counterflow.model.mechanisms.contract import Mechanism
+from counterflow.model.mechanisms.equations import Equation
+from counterflow.model.mechanisms.given import Given
+from counterflow.model.mechanisms.ladder import draft, mixed
+from counterflow.model.mechanisms.sample import Sample
+from counterflow.model.mechanisms.threads import single_threaded
+from counterflow.values import Ints
 
 MEMBERS = 48
 

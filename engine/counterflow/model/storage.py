@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from counterflow.causal.graph import Edge
 from counterflow.errors import InputError
 from counterflow.features.table import Column, SituationTable
 from counterflow.files import read_text, write_text
-from counterflow.mechanisms.composite import Gated, Mixture, Summed, Total
-from counterflow.mechanisms.contract import Seen
-from counterflow.mechanisms.discrete import Choice, Repeats, Threshold
-from counterflow.mechanisms.given import Given
-from counterflow.mechanisms.numbers import Domain, Link, Number
-from counterflow.mechanisms.streams import Draws
-from counterflow.mechanisms.terms import Factor, Regression
 from counterflow.model.causal_model import CausalModel
-from counterflow.question.values import Kind, Scale
+from counterflow.model.discovery.graph import Edge
+from counterflow.model.mechanisms.composite import Gated, Mixture, Summed, Total
+from counterflow.model.mechanisms.contract import Seen
+from counterflow.model.mechanisms.discrete import Choice, Repeats, Threshold
+from counterflow.model.mechanisms.given import Given
+from counterflow.model.mechanisms.numbers import Domain, Link, Number
+from counterflow.model.mechanisms.streams import Draws
+from counterflow.model.mechanisms.terms import Factor, Regression
+from counterflow.values import Kind, Scale
 
 FORMAT, VERSION = "counterflow-model", 1
 _MECHANISMS = (Number, Threshold, Repeats, Choice, Gated, Total, Summed, Mixture, Given)

@@ -11,7 +11,7 @@ from counterflow.present.blocks import Block, Paragraph, Table
 from counterflow.present.context import Context
 from counterflow.present.results import OfSituation
 from counterflow.present.view import Json, View
-from counterflow.question.values import Ints, Kind, parse_duration
+from counterflow.values import Ints, Kind, parse_duration
 
 _MOST_LISTED = 20
 

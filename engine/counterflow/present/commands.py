@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from counterflow.question.settings import Reading, Settings
-from counterflow.question.values import format_duration
+from counterflow.settings import Reading, Settings
+from counterflow.values import format_duration
 
 _CARRIED = (*Reading.model_fields, "join", "net", "cluster")
 _REPEATED = {

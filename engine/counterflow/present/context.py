@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from counterflow.explain.results import Situation
 from counterflow.features.time_spent import TimeSpent
 from counterflow.present.blocks import Block, Code, Paragraph
 from counterflow.present.commands import duration_goal, explain_command
 from counterflow.present.phrases import counted
 from counterflow.present.sentences import Narrator
+from counterflow.questions.results import Situation
 from counterflow.stages import Stages
 
 

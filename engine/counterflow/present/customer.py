@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from counterflow.errors import InputError
-from counterflow.explain.results import Answer, Status
 from counterflow.features.table import Feature, Role
 from counterflow.log.event_log import GROUP, RESOURCE, ROLE
 from counterflow.present import html
@@ -14,6 +13,7 @@ from counterflow.present.blocks import Block, Heading, Items, Paragraph
 from counterflow.present.phrases import meets
 from counterflow.present.sentences import Narrator, condition
 from counterflow.present.view import Json, View
+from counterflow.questions.results import Answer, Status
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from counterflow.errors import InputError
-from counterflow.explain.results import Answer, Status
 from counterflow.features.time_spent import TimeSpent
 from counterflow.present.blocks import Block, Heading, Paragraph
 from counterflow.present.context import Context
@@ -19,7 +18,8 @@ from counterflow.present.overview import Overview
 from counterflow.present.phrases import counted
 from counterflow.present.results import Counterfactual, Result
 from counterflow.present.view import Json, Plottable
-from counterflow.question.values import Kind
+from counterflow.questions.results import Answer, Status
+from counterflow.values import Kind
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

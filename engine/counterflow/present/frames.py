@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from counterflow.question.values import Floats, Kind, Scale
+from counterflow.values import Floats, Kind, Scale
 
 _ANSWER_COLUMNS: dict[str, Any] = {  # None stands for the target's own type
     "case": "str",

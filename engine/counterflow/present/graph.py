@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from counterflow import files
-from counterflow.causal.graph import CausalGraph, Edge
-from counterflow.causal.tetrad import to_dot, to_tetrad
+from counterflow.model.discovery.graph import CausalGraph, Edge
+from counterflow.model.discovery.tetrad import to_dot, to_tetrad
 from counterflow.present import html
 from counterflow.present.blocks import Block, Heading, Paragraph, Table
 from counterflow.present.context import Context

@@ -17,7 +17,7 @@ from counterflow.present.commands import duration_goal, explain_command
 from counterflow.present.context import Context
 from counterflow.present.phrases import counted
 from counterflow.present.view import Json, View
-from counterflow.question.values import Floats, Kind, Scale
+from counterflow.values import Floats, Kind, Scale
 
 _LONGEST_EXAMPLE = 32
 _MOST_ALIKE = 3

@@ -6,7 +6,7 @@ import numpy as np
 
 from counterflow.features.table import Column, SituationTable
 from counterflow.present.sentences import title
-from counterflow.question.values import Bools, Ints
+from counterflow.values import Bools, Ints
 
 _LEAST_Z = 4.0  # high, as hundreds of conditions are tried
 _FEWEST = 10

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import fmean
 
-from counterflow.causal.graph import CausalGraph, Edge
+from counterflow.model.discovery.graph import CausalGraph, Edge
 
 NODE_WIDTH, NODE_HEIGHT = 156.0, 50.0
 _LANE, _GAP, _ROW, _MARGIN = 2.0, 12.0, 100.0, 8.0

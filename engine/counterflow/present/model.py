@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from counterflow.model.summary import Effect, MechanismSummary, ModelSummary
 from counterflow.present import export
 from counterflow.present.blocks import Block, Heading, Items, Paragraph, Table
 from counterflow.present.context import Context
@@ -16,6 +15,7 @@ from counterflow.present.graph import GraphView
 from counterflow.present.phrases import counted, signed, span
 from counterflow.present.sentences import title
 from counterflow.present.view import Json, Plottable
+from counterflow.questions.model_summary import Effect, MechanismSummary, ModelSummary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from counterflow.explain.results import Status
 from counterflow.features.table import Feature
 from counterflow.features.time_spent import TimeSpent
 from counterflow.present.blocks import Block, Heading, Paragraph, Table
@@ -20,6 +19,7 @@ from counterflow.present.phrases import amount, counted, listed
 from counterflow.present.results import Result
 from counterflow.present.sentences import CORRELATIONAL, title
 from counterflow.present.view import Json, Plottable
+from counterflow.questions.results import Status
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

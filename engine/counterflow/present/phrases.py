@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from counterflow.question.goal import Goal
-from counterflow.question.values import Kind, Scale, parse_duration
+from counterflow.goal import Goal
+from counterflow.values import Kind, Scale, parse_duration
 
 _MOST_EXTRA_DIGITS = 9
 

@@ -6,7 +6,6 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from counterflow.explain.results import Curve, Status
 from counterflow.present.figures.bars import timeline_figure, why_figure
 from counterflow.present.figures.canvas import as_svg
 from counterflow.present.figures.graphs import flow_figure
@@ -16,6 +15,7 @@ from counterflow.present.overview import Overview
 from counterflow.present.results import Result
 from counterflow.present.sentences import title
 from counterflow.present.table import TableView
+from counterflow.questions.results import Curve, Status
 
 _MOST_CURVES = 3
 _MOST_FLOWS = 4

@@ -10,7 +10,7 @@ from counterflow.present.blocks import Block, Heading, Paragraph, Table
 from counterflow.present.context import Context
 from counterflow.present.export import number
 from counterflow.present.view import Json, Plottable
-from counterflow.screening.recommend import Recommendation
+from counterflow.questions.recommend import Recommendation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

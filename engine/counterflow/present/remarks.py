@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from counterflow.explain.results import Answer, Attribution, Obstacle, Sensitivity, Situation, Status
 from counterflow.features.time_spent import TimeSpent
 from counterflow.present.phrases import amount, chance, listed, opening, signed
 from counterflow.present.sentences import Narrator
-from counterflow.question.values import format_duration
+from counterflow.questions.results import Answer, Attribution, Obstacle, Sensitivity, Situation, Status
+from counterflow.values import format_duration
 
 STATUS_WORDS = {
     Status.REACHED: "Fixable",

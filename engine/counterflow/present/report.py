@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from counterflow.errors import InputError
-from counterflow.explain.results import Status
 from counterflow.present import html
 from counterflow.present.assumptions import assumptions
 from counterflow.present.blocks import Block, Code, Heading, Items, Paragraph, Table
@@ -19,6 +18,7 @@ from counterflow.present.phrases import chance, opening
 from counterflow.present.remarks import STATUS_WORDS
 from counterflow.present.results import Result
 from counterflow.present.sentences import caption
+from counterflow.questions.results import Status
 
 _MOST_DRAWN = 3
 _MOST_IN_FULL = 50  # of the cases asked for by name

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from counterflow.explain.results import Answer, Change, Outcome, Situation, Status
 from counterflow.features.time_spent import TimeSpent
 from counterflow.present import remarks
 from counterflow.present.blocks import Block, Heading, Items, Paragraph
@@ -17,7 +16,8 @@ from counterflow.present.export import number
 from counterflow.present.frames import answers_frame
 from counterflow.present.sentences import caption
 from counterflow.present.view import Json, Plottable
-from counterflow.question.values import Plain
+from counterflow.questions.results import Answer, Change, Outcome, Situation, Status
+from counterflow.values import Plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

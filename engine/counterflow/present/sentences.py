@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from counterflow.explain.results import Change, Outcome, Situation
 from counterflow.features.table import Feature
+from counterflow.goal import Goal
 from counterflow.present.phrases import (
     chance,
     contrasted,
@@ -20,8 +20,8 @@ from counterflow.present.phrases import (
     span,
     worded,
 )
-from counterflow.question.goal import Goal
-from counterflow.question.values import Kind
+from counterflow.questions.results import Change, Outcome, Situation
+from counterflow.values import Kind
 
 CORRELATIONAL = "This is correlational: it shows what goes together, not what acting on it would do."
 UNSUPPORTED = "The log holds no case quite like that."

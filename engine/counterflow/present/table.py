@@ -12,7 +12,7 @@ from counterflow.present.context import Context
 from counterflow.present.frames import typed
 from counterflow.present.phrases import counted
 from counterflow.present.view import Json, Plottable
-from counterflow.question.values import Floats
+from counterflow.values import Floats
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

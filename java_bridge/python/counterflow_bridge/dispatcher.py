@@ -13,7 +13,7 @@ from counterflow import progress
 from counterflow.files import replacing
 from counterflow.present.explanations import Explanations
 from counterflow.present.view import View
-from counterflow.question.settings import Limit, Reading, Settings, parse_study, read_study
+from counterflow.settings import Limit, Reading, Settings, parse_study, read_study
 from counterflow.study import Study
 from counterflow_bridge import replies
 from counterflow_bridge.logs import read_message

@@ -13,7 +13,7 @@ from counterflow.log.converted import UTC_OFFSET
 from counterflow.log.event_log import EventLog
 from counterflow.log.frames import read_frame
 from counterflow.log.traces import Traces
-from counterflow.question.settings import Reading
+from counterflow.settings import Reading
 from counterflow_bridge import jars
 from counterflow_bridge.protocol import Message, damaged, decode
 

@@ -17,7 +17,7 @@ from counterflow.features.situations import (
     whole_cases,
 )
 from counterflow.features.table import Role
-from counterflow.question.values import Kind
+from counterflow.values import Kind
 
 
 def _until_recorded(process: Process, name: str) -> Situations:

@@ -12,7 +12,7 @@ from counterflow.features.measures.definition import Measure, Takes
 from counterflow.features.process import Process
 from counterflow.features.situations import Measured, Phase, Situations, recorded, whole_cases
 from counterflow.features.table import Role
-from counterflow.question.values import Kind
+from counterflow.values import Kind
 
 _conformance = partial(Measure, perspective="conformance", role=Role.DERIVED, costly=True)
 

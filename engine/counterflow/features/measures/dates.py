@@ -18,7 +18,7 @@ from counterflow.features.situations import (
 )
 from counterflow.features.table import Cell, Role
 from counterflow.log.event_log import MICROSECONDS
-from counterflow.question.values import DAY, Floats, Ints, Kind, Scale, parse_duration
+from counterflow.values import DAY, Floats, Ints, Kind, Scale, parse_duration
 
 _WEEKDAYS = Scale(
     Kind.CATEGORY, ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from counterflow.features.situations import Measured, Situations, whole_cases
 from counterflow.features.table import Role
-from counterflow.question.values import Kind
+from counterflow.values import Kind
 
 Compute = Callable[..., Measured]
 

@@ -11,7 +11,7 @@ from counterflow.features.process import Process
 from counterflow.features.situations import Measured, Phase, Situations, each_instance, until_last
 from counterflow.features.table import Cell, Role
 from counterflow.log.event_log import MICROSECONDS
-from counterflow.question.values import Ints, Kind
+from counterflow.values import Ints, Kind
 
 _span = partial(Measure, perspective="time", kind=Kind.DURATION, role=Role.TIME)
 

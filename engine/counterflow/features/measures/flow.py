@@ -19,7 +19,7 @@ from counterflow.features.situations import (
     whole_cases,
 )
 from counterflow.features.table import Cell, Role
-from counterflow.question.values import Bools, Floats, Ints, Kind, Scale
+from counterflow.values import Bools, Floats, Ints, Kind, Scale
 
 START, END = "(start)", "(end)"
 _flow = partial(Measure, perspective="control flow", kind=Kind.CATEGORY, role=Role.DERIVED)

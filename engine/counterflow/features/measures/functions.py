@@ -9,11 +9,11 @@ import pandas as pd
 from counterflow import progress
 from counterflow.errors import InputError
 from counterflow.features.coding import encode
-from counterflow.features.events import ACTIVITY
 from counterflow.features.measures.definition import Measure, Takes
 from counterflow.features.situations import Measured, Situations
 from counterflow.features.table import Role
-from counterflow.question.values import Kind
+from counterflow.profile.events import ACTIVITY
+from counterflow.values import Kind
 
 FUNCTION = Measure("", Takes.NOTHING, "function", Kind.NUMBER, Role.DERIVED, "{0}", costly=True)
 

@@ -10,7 +10,7 @@ from counterflow.features.measures.definition import Measure, Takes
 from counterflow.features.process import Process
 from counterflow.features.situations import Measured, Situations, until_last
 from counterflow.features.table import Cell, Role
-from counterflow.question.values import Kind
+from counterflow.values import Kind
 
 _organisation = partial(Measure, perspective="organisation", role=Role.DERIVED, needs_resources=True)
 

@@ -16,7 +16,7 @@ from counterflow.features.process import Process
 from counterflow.features.situations import Measured, Phase, Situations, each_instance
 from counterflow.features.table import Role
 from counterflow.log.event_log import MICROSECONDS
-from counterflow.question.values import DAY, Floats, Ints, Kind, Scale
+from counterflow.values import DAY, Floats, Ints, Kind, Scale
 
 Gauge = Callable[[Process, Ints, Ints], Floats]
 """Reads the process at some instants, each on behalf of a case."""

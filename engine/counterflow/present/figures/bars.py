@@ -7,7 +7,6 @@ from itertools import accumulate
 
 from matplotlib.figure import Figure
 
-from counterflow.explain.results import Attribution
 from counterflow.features.timeline import Step
 from counterflow.present.figures.canvas import (
     ACCENT,
@@ -25,7 +24,8 @@ from counterflow.present.figures.canvas import (
 from counterflow.present.phrases import signed
 from counterflow.present.remarks import leading
 from counterflow.present.sentences import Narrator, title
-from counterflow.question.values import Kind, Scale
+from counterflow.questions.results import Attribution
+from counterflow.values import Kind, Scale
 
 Bar = tuple[str, float, str]  # the label, the length and the length in words
 _MOST_BARS = 10

@@ -18,9 +18,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator
 from matplotlib.typing import RcKeyType
 
+from counterflow.goal import Goal
 from counterflow.present.blocks import printable
-from counterflow.question.goal import Goal
-from counterflow.question.values import Kind, Scale, format_duration, format_number, parse_duration
+from counterflow.values import Kind, Scale, format_duration, format_number, parse_duration
 
 INK, MUTED, FAINT = "#1c2733", "#5d6b79", "#d5dce3"
 ACCENT, GOOD, BAD = "#1f62b0", "#1b7f5a", "#c2451e"

@@ -10,12 +10,12 @@ from matplotlib.patches import Circle, FancyBboxPatch, PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
-from counterflow.causal.graph import CausalGraph, Edge
-from counterflow.explain.results import Change, Outcome, Situation
 from counterflow.features.table import Feature
+from counterflow.model.discovery.graph import CausalGraph, Edge
 from counterflow.present.figures.canvas import ACCENT, ACCENT_TINT, FAINT, INK, MUTED, Chart, styled, wrap
 from counterflow.present.layout import NODE_HEIGHT, NODE_WIDTH, Point, lay_out
 from counterflow.present.sentences import Narrator, arrow, title
+from counterflow.questions.results import Change, Outcome, Situation
 
 _STABLE = 0.8  # an edge in fewer of the fits is dashed
 _TIP = 7.0

@@ -9,7 +9,6 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from counterflow.explain.results import Curve, Outcome, Situation
 from counterflow.present.figures.bars import bars_figure
 from counterflow.present.figures.canvas import (
     ACCENT,
@@ -26,7 +25,8 @@ from counterflow.present.figures.canvas import (
 )
 from counterflow.present.phrases import chance, opening
 from counterflow.present.sentences import Narrator, caption
-from counterflow.question.values import Floats, Kind
+from counterflow.questions.results import Curve, Outcome, Situation
+from counterflow.values import Floats, Kind
 
 _MOST_LEVELS = 8
 _CHANCE = "Chance of meeting the goal"

@@ -1,0 +1,1 @@
+"""Simulated processes, peers and timings. Run one as in `python -m benchmarks.truth`."""

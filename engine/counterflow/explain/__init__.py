@@ -1,1 +1,0 @@
-"""Counterfactuals of a case, and the search for those that meet the goal."""

@@ -1,0 +1,135 @@
+"""The features of a study that names none. The goal plays no part in choosing them."""
+
+from collections.abc import Collection
+from itertools import permutations
+
+import numpy as np
+
+from counterflow import progress
+from counterflow.features.table import CASE_START, OPEN_CASES, Column, Feature, Role, SituationTable
+from counterflow.features.tiers import tiers
+from counterflow.model.mechanisms.ladder import draft
+from counterflow.model.mechanisms.sample import Sample
+from counterflow.model.mechanisms.threads import single_threaded
+from counterflow.values import Kind
+
+WORKABLE = 24
+WORKABLE_TABLE = 100  # the columns of a ready-made table are someone's choice already
+_ROWS = 1500
+_MOST_PARTS = 10
+_MOST_MARKERS = 6
+
+
+def unusable(table: SituationTable) -> dict[str, str]:
+    """Features that cannot be causes worth learning, each with the reason as a clause."""
+    reasons = {name: _unusable(column) for name, column in table.columns.items() if name != table.target}
+    times = {
+        name: float(np.abs(column.values[column.observed]).mean())
+        for name, column in table.columns.items()
+        if column.feature.role is Role.TIME and column.observed.any()
+    }
+    instants = [name for name in times if times[name] < 1e-4 * max(times.values()) and name != table.target]
+    return dict.fromkeys(instants, "it takes next to no time") | {n: why for n, why in reasons.items() if why}
+
+
+def _unusable(column: Column) -> str | None:
+    feature, values = column.feature, column.values[column.observed]
+    if not len(values):
+        return "it has no values"
+    if values.min() == values.max():
+        return "it never varies"
+    if feature.symptom:
+        return "passing time triggers its activity, so it follows from a long case and does not cause one"
+    if feature.role is Role.DERIVED and feature.activity and feature.scale.kind is not Kind.COUNT:
+        return "it tells too well how the case ends to have been known by then"
+    if feature.scale.kind is Kind.DATE and feature.name != CASE_START:
+        return "it is a date; a measure such as between() makes a feature of it"
+    if feature.scale.kind is Kind.CATEGORY:
+        counts = np.bincount(values.astype(np.int64))
+        if np.count_nonzero(counts) > 20 and counts[counts >= 8].sum() < 0.3 * len(values):
+            return "few of its values recur, as with an id or free text"
+    elif feature.scale.kind is Kind.NUMBER and 50 < len(values) == np.ptp(values) + 1 == len(
+        np.unique(values)
+    ):
+        return "it numbers the rows"
+    return None
+
+
+def ending_markers(table: SituationTable) -> list[str]:
+    """Counts that tell the endings apart, rivals first: an explanation must leave their activities done, or not."""
+    ended = table.endings >= 0
+    ranked = sorted(
+        (not column.feature.closing, -float(done.var()), name, (done ^ done[0]).tobytes())
+        for name, column in table.columns.items()
+        if column.feature.ending and column.feature.role is Role.OCCURRENCE and name != table.target
+        if (done := column.values[ended] > 0).any() and not done.all()
+    )
+    distinct: dict[bytes, str] = {}
+    for *_, name, pattern in ranked:
+        distinct.setdefault(pattern, name)
+    return list(distinct.values())[:_MOST_MARKERS]
+
+
+def spurious(table: SituationTable, named: Collection[str]) -> set[tuple[str, str]]:
+    """Edges that the data would show, though a change would not travel along them.
+
+    An assignment is the organisation's own choice: it may follow the kind of case, but not who did what before.
+    Stretches of one case are long together because the times were busy, unless the user takes one for a cause.
+    """
+    features = [column.feature for name, column in table.columns.items() if name != table.target]
+    return {
+        (cause.name, effect.name)
+        for cause, effect in permutations(features, 2)
+        if cause.name not in (effect.gate, *named)
+        and (
+            (
+                effect.role is Role.OWNER
+                and (cause.role not in (Role.SETTING, Role.CIRCUMSTANCE) or _is_era(cause))
+            )
+            or (cause.part and effect.part)
+            or (_is_era(cause) and _is_era(effect))
+        )
+    }
+
+
+def _is_era(feature: Feature) -> bool:
+    return feature.name in (CASE_START, OPEN_CASES)
+
+
+@single_threaded()
+def trimmed(table: SituationTable, kept: Collection[str], seed: int, workable: int) -> list[str]:
+    """The `kept` features, then what drives the target and them, then what drives those, while there is room."""
+    names = [name for name in table.columns if name != table.target]
+    if len(names) <= workable:
+        return names
+    sample = Sample(table, seed, most_rows=_ROWS)
+    parts = {
+        name: float(np.abs(np.diff(np.fmax(sample.table[name].values, 0))).sum())
+        for name in names
+        if table[name].feature.part
+    }
+    large = [
+        name
+        for name in sorted(parts, key=lambda name: -parts[name])
+        if parts[name] > 0.01 * sum(parts.values())
+    ]
+    minor = parts.keys() - {*large[:_MOST_PARTS], *kept}
+    layers = [[name for name in tier if name not in minor] for tier in tiers(sample.table)]
+    rank = {name: i for i, tier in enumerate(layers) for name in tier}
+    chosen, near = dict.fromkeys([table.target, *kept]), dict[str, None]()
+    barred = spurious(sample.table.select(rank), kept)
+    room, done = workable + len(kept) // 2, 0
+    while done < len(chosen) and (done <= len(kept) or len(chosen) <= room):
+        progress.report("Choosing features", len(chosen), room + 1)
+        name = list(chosen)[done]
+        earlier = [n for n in rank if rank[n] <= rank[name] and n != name and (n, name) not in barred]
+        found = draft(sample, name, earlier, rough=True)
+        strongest = found.contenders()
+        drivers = [*(n for n in large if n in found.parents), *(n for n in strongest if n in found.parents)]
+        gated = [n for n in found.parents if n == table[name].feature.gate]
+        chosen |= dict.fromkeys([*gated, *drivers[: None if done <= len(kept) else 4]])
+        near |= dict.fromkeys(strongest)
+        done += 1
+    chosen |= dict.fromkeys([name for name in near if name not in chosen][: max(room + 1 - len(chosen), 0)])
+    gates = {table[name].feature.gate for name in chosen}
+    return [name for name in names if name in chosen or name in gates]

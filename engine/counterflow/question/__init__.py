@@ -1,1 +1,0 @@
-"""What the user asks: settings, goals, limits, and values with their units."""

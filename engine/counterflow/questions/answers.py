@@ -1,0 +1,143 @@
+"""The answers for one batch of situations."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from counterflow.errors import InputError
+from counterflow.features.table import SituationTable
+from counterflow.questions.attribution import attributions
+from counterflow.questions.levers import Lever, check_possible
+from counterflow.questions.outcomes import keeping_ties, outcomes
+from counterflow.questions.question import Question
+from counterflow.questions.results import (
+    Answer,
+    Explanation,
+    Obstacle,
+    Sensitivity,
+    Situation,
+    Status,
+    WhatIf,
+)
+from counterflow.questions.search import search
+from counterflow.questions.trial import Plans, Trial, merit
+from counterflow.values import Ints
+
+_SLIGHT = 0.02  # of the way to the goal
+
+
+def answers(question: Question, table: SituationTable, rows: Ints) -> list[Answer]:
+    """`table` holds just the batch, and `rows` says where its situations lie in the whole one."""
+    assert question.goal
+    target = table[table.target]
+    whole = Trial(question, question.levers, table, question.predictor.abduct(table))
+    on_course = ~table.finished & (whole.nothing.chance >= question.confidence)
+    met = (target.observed & question.goal.met(target.values)) | on_course
+    found = [
+        Answer(situation, Status.ALREADY_MET)
+        if done
+        else Answer(situation, Status.NOT_FOUND, (), Obstacle.NO_TARGET)
+        for situation, done in zip(_situations(table, rows), met, strict=True)
+    ]
+    running = np.flatnonzero(~table.finished)
+    for i, unchanged in zip(running, outcomes(whole, whole.nothing[running]), strict=True):
+        found[i] = replace(found[i], unchanged=unchanged)
+    if len(open_ := np.flatnonzero(~met & (target.observed | ~table.finished))):
+        trial = Trial(question, question.levers, table.take(open_), whole.twins.take(open_))
+        for i, answer in zip(open_, _searched(trial, [found[i] for i in open_]), strict=True):
+            found[i] = answer
+    return found
+
+
+def what_ifs(
+    question: Question, table: SituationTable, rows: Ints, changes: Mapping[str, float]
+) -> list[WhatIf]:
+    """Any value may be tried here, whatever the limits. A case need not keep its ending."""
+    for name, value in changes.items():
+        check_possible(question.precedents.table[name], value)
+        gate = table[name].feature.gate
+        if (
+            gate in table.columns
+            and not changes.get(gate)
+            and (table[gate].observed & (table[gate].values == 0)).any()
+        ):
+            raise InputError(f"'{name}' belongs to a step that this case skipped. Also set {gate}=1.")
+    levers = [Lever(table[name].feature, np.array([value]), 0.0, 0, 1.0) for name, value in changes.items()]
+    free = replace(question, markers=(), ties=(), followers={}, bounds={})
+    trial = Trial(free, levers, table, question.predictor.abduct(table))
+    plans = trial.scored(
+        np.arange(len(table)), np.array(list(changes.values()))[:, None] + np.zeros(len(table))
+    )
+    results = outcomes(Trial(replace(free, ties=question.ties), levers, table, trial.twins), plans)
+    return list(map(WhatIf, _situations(table, rows), results))
+
+
+def _situations(table: SituationTable, rows: Ints) -> list[Situation]:
+    target = table[table.target]
+    observed = np.where(target.observed, target.values, np.nan)
+    columns = (rows, table.cases, table.situations, observed, ~table.finished)
+    return list(map(Situation, *(column.tolist() for column in columns)))
+
+
+def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
+    question, table = trial.question, trial.table
+    findings = search(trial)
+    listed = keeping_ties(trial, findings.listed)
+    explanations: list[list[Explanation]] = [[] for _ in blanks]
+    distances = trial.distance(listed.values, listed.situation).tolist()
+    for i, outcome, distance in zip(listed.situation, outcomes(trial, listed), distances, strict=True):
+        explanations[i].append(Explanation(outcome, distance))
+    attempts = findings.closest[~np.isin(findings.closest.situation, listed.situation)]
+    helpful = attempts[attempts.progress > trial.nothing.progress[attempts.situation] + _SLIGHT]
+    closest = dict(zip(helpful.situation.tolist(), outcomes(trial, helpful), strict=True))
+    reached = set(listed.situation[listed.chance >= question.confidence].tolist())
+    causes = attributions(trial) if question.causes else [None] * len(table)
+    sensitivities = [_sensitivities(trial, lever) for lever in question.sensitive]
+
+    def obstacle(i: int) -> Obstacle:
+        if findings.cut_off[i]:
+            return Obstacle.CUT_OFF
+        if i not in attempts.situation:
+            return Obstacle.NO_ROOM if question.has_path else Obstacle.NO_PATH
+        return Obstacle.FALLS_SHORT
+
+    return [
+        replace(
+            blank,
+            status=Status.REACHED
+            if i in reached
+            else Status.BEST_EFFORT
+            if explanations[i]
+            else Status.NOT_FOUND,
+            explanations=tuple(explanations[i]),
+            obstacle=None if explanations[i] else obstacle(i),
+            closest=closest.get(i),
+            keeps_ending=bool(question.markers and table.endings[i] >= 0),
+            attribution=causes[i] if table.finished[i] else None,
+            sensitivities=tuple(each[i] for each in sensitivities),
+        )
+        for i, blank in enumerate(blanks)
+    ]
+
+
+def _sensitivities(trial: Trial, lever: Lever) -> list[Sensitivity]:
+    """The value of a sensitive attribute that would have helped each situation most."""
+    table, situations = trial.table, np.arange(len(trial.table))
+    paths = tuple(
+        tuple(table[name].feature for name in path) for path in trial.question.predictor.paths(lever.name)
+    )
+    if not paths or len(lever.grid) < 2:
+        return [Sensitivity(lever.feature, None, (), False)] * len(table)
+    alone = Trial(replace(trial.question, markers=(), followers={}), [lever], table, trial.twins)
+    values = (lever.grid[:, None] + np.zeros(len(table)))[None]
+    chance, progress = alone.scorer(situations)(values)
+    best = np.where(values[0] == table[lever.name].values, -np.inf, merit(chance, progress)).argmax(0)
+    plans = Plans(
+        situations, values[:, best, situations], chance[best, situations], progress[best, situations]
+    )
+    decisive = (plans.chance > 0.5) & (alone.nothing.chance <= 0.5)
+    return [
+        Sensitivity(lever.feature, o, paths, bool(d))
+        for o, d in zip(outcomes(alone, plans), decisive, strict=True)
+    ]

@@ -1,0 +1,77 @@
+"""Explaining many situations in bounded memory, here or on other cores or machines, with the same answers."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from itertools import islice, pairwise
+
+from counterflow import progress
+from counterflow.errors import InputError
+from counterflow.features.table import SituationTable
+from counterflow.questions.answers import answers
+from counterflow.questions.question import Question
+from counterflow.questions.results import Answer
+from counterflow.values import Ints
+
+_BATCH = 256
+
+Batch = tuple[Question, Ints]
+Task = tuple[Question, SituationTable, Ints]
+
+
+def in_batches(rows: Ints, questions: Sequence[Question]) -> list[Batch]:
+    """Runs of rows with the same question, in their order."""
+    starts = [i for i, question in enumerate(questions) if i == 0 or question is not questions[i - 1]]
+    return [
+        (questions[first], rows[start : min(start + _BATCH, stop)])
+        for first, stop in pairwise([*starts, len(rows)])
+        for start in range(first, stop, _BATCH)
+    ]
+
+
+def answered(
+    table: SituationTable, batches: Sequence[Batch], n_jobs: int, scheduler: str | None
+) -> Iterator[list[Answer]]:
+    """In the order of the batches."""
+    total, done = sum(len(rows) for _, rows in batches), 0
+    tasks = ((question, table.take(rows), rows) for question, rows in batches)
+    alone = scheduler is None and (n_jobs == 1 or len(batches) < 2)
+    progress.report("Explaining", 0, total)
+    for batch in map(_answers, tasks) if alone else _in_parallel(tasks, n_jobs, scheduler):
+        done += len(batch)
+        progress.report("Explaining", done, total)
+        yield batch
+
+
+def _answers(task: Task) -> list[Answer]:
+    """One tuple, as joblib would scatter arrays to a Dask worker, and they would die with it."""
+    return answers(*task)
+
+
+def _in_parallel(tasks: Iterator[Task], n_jobs: int, scheduler: str | None) -> Iterator[list[Answer]]:
+    import joblib
+
+    if n_jobs == 0:
+        raise InputError("The number of jobs cannot be 0. Give 1 or more, or -1 for every core.")
+    with ExitStack() as stack:
+        if scheduler is None:
+            config = joblib.parallel_config("loky", n_jobs=n_jobs, inner_max_num_threads=1)
+        else:
+            config = joblib.parallel_config("dask", n_jobs=-1, client=stack.enter_context(_client(scheduler)))
+        with config:
+            run, workers = stack.enter_context(joblib.Parallel(batch_size=1)), joblib.effective_n_jobs(None)
+        # In waves, so that answers do not pile up faster than they are written.
+        while wave := list(islice(tasks, 4 * max(workers, 1))):
+            yield from run(joblib.delayed(_answers)(task) for task in wave)
+
+
+def _client(scheduler: str) -> AbstractContextManager[object]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("A scheduler needs Dask. Install Counterflow with its `dask` extra.") from error
+    try:
+        return Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler}. Check the address, and that it runs."
+        ) from error

@@ -1,0 +1,118 @@
+"""What plans come to, in full: the target, the features that move on the way, and how far to trust it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from counterflow.features.table import Cell, SituationTable
+from counterflow.questions.results import Change, Curve, Outcome
+from counterflow.questions.trial import Plans, Trial, middle, ranked
+from counterflow.values import Bools, Floats, Ints, Kind
+
+_NOTICEABLE = 0.03
+
+
+def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
+    if not len(plans):
+        return []
+    table, question, situations = trial.table, trial.question, plans.situation
+    names = list(question.precedents.table.columns)
+    changes = trial.changes(plans.values[:, None])
+    drawn = {name: each[0] for name, each in trial.twins.take(situations).replay(changes, names).items()}
+    after = {name: middle(drawn[name], table[name].feature.scale.ordered) for name in names}
+    for tie in question.ties:
+        after |= _together({name: drawn[name] for name in tie.names})
+    forced = {name: ~np.isnan(values[0]) for name, values in changes.items()}
+    after |= {name: np.where(forced[name], values[0], after[name]) for name, values in changes.items()}
+    supported = np.ones(len(plans), dtype=bool)
+    for name, at in forced.items():
+        supported[at] &= question.precedents.supported([name], {n: values[at] for n, values in after.items()})
+    for tie in question.ties:
+        supported &= tie.holds(after)
+    listed: list[tuple[list[Change], list[Change]]] = [([], []) for _ in range(len(plans))]
+    for name in names:
+        if name == table.target:
+            continue
+        column = table[name]
+        before = np.where(column.observed, column.values, np.nan)[situations]
+        moved = _moved(trial, name, situations, after[name])
+        chosen = forced.get(name, np.zeros(len(plans), dtype=bool))
+        for leader in question.followers.get(name, ()):
+            chosen = chosen | (forced.get(leader, False) & (after[name] != before) & ~np.isnan(before))
+        for i in np.flatnonzero(moved | chosen).tolist():
+            listed[i][0 if chosen[i] else 1].append(
+                Change(column.feature, float(before[i]), float(after[name][i]))
+            )
+    predicted = after[table.target]
+    low, high = _interval(table, drawn[table.target], predicted)
+    return [
+        Outcome(
+            tuple(changed),
+            tuple(effects),
+            float(predicted[i]),
+            (float(low[i]), float(high[i])),
+            float(plans.chance[i]) if question.goal else None,
+            bool(supported[i]),
+            tuple(change.feature for change in changed if question.trust[change.feature.name] < 1),
+        )
+        for i, (changed, effects) in enumerate(listed)
+    ]
+
+
+def keeping_ties(trial: Trial, plans: Plans) -> Plans:
+    """Those whose tied values still fit together as they will be told."""
+    for tie in trial.question.ties if len(plans) else ():
+        drawn = trial.twins.take(plans.situation).replay(trial.changes(plans.values[:, None]), tie.names)
+        plans = plans[tie.holds(_together({name: each[0] for name, each in drawn.items()}))]
+    return plans
+
+
+def _together(drawn: Mapping[str, Floats]) -> dict[str, Floats]:
+    """The one draw nearest to the features' medians, since those need not fit each other."""
+    values = np.array(np.broadcast_arrays(*drawn.values()))
+    middles = np.array([middle(each, True) for each in values])[:, None]
+    values = values.reshape(len(values), -1, values.shape[-1])
+    nearest = np.nan_to_num(np.abs(values - middles) / (np.abs(middles) + 1e-12), nan=1).sum(0).argmin(0)
+    return dict(zip(drawn, values[:, nearest, np.arange(len(nearest))], strict=True))
+
+
+def curves(trial: Trial) -> tuple[Curve, ...]:
+    """The outcome of the trial's one situation along each lever's grid."""
+    found, table = [], trial.table
+    for index, lever in enumerate(trial.levers):
+        current = trial.current[index, 0]
+        if not trial.permits(index, lever.grid[:, None], np.zeros(1, dtype=np.int64)).any():
+            continue
+        grid = np.union1d(lever.grid, [] if np.isnan(current) else [current])
+        values = np.full((len(trial.levers), 1, len(grid)), np.nan)
+        values[index, 0] = grid
+        situations = np.zeros(len(grid), dtype=np.int64)
+        target = trial.twins.take(situations).replay(trial.changes(values), [table.target])[table.target][0]
+        predicted = middle(target, table[table.target].feature.scale.ordered)
+        chance = trial.scorer(situations)(values)[0][0]
+        found.append(
+            Curve(
+                lever.feature, float(current), grid, predicted, *_interval(table, target, predicted), chance
+            )
+        )
+    return tuple(found)
+
+
+def _interval(table: SituationTable, draws: Floats, predicted: Floats) -> tuple[Floats, Floats]:
+    if table[table.target].feature.scale.kind is Kind.CATEGORY:
+        return predicted, predicted
+    low, high = ranked(draws, [0.05, 0.95])
+    return low, high
+
+
+def _moved(trial: Trial, name: str, situations: Ints, after: Floats) -> Bools:
+    """Only what was known can be said to move, and a learned number only if it is by enough to notice."""
+    column, spreads = trial.table[name], trial.question.precedents.spreads
+    before, cells = column.values[situations], column.cells[situations]
+    slight = 1e-12 * np.abs(before)
+    tied = any(name in tie.names for tie in trial.question.ties)
+    if column.feature.scale.numeric and not (trial.question.predictor.exact or tied):
+        slight = slight + _NOTICEABLE * spreads[name]
+        slight = np.maximum(slight, _NOTICEABLE / 5 * spreads[trial.table.target] * column.feature.part)
+    differs = (np.isnan(before) != np.isnan(after)) | (np.abs(after - before) > np.nan_to_num(slight))
+    return np.asarray(differs & ((cells == Cell.OBSERVED) | (cells == Cell.SKIPPED)))

@@ -1,0 +1,68 @@
+"""Everything that explaining a batch of situations needs, small enough to send to a worker."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from counterflow.features.table import SituationTable
+from counterflow.goal import Goal
+from counterflow.questions.levers import Lever
+from counterflow.questions.precedent import Precedents
+from counterflow.replay.predictor import Predictor
+from counterflow.roles.redundancy import Tie
+from counterflow.settings import Limit
+from counterflow.values import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    predictor: Predictor
+    goal: Goal | None
+    precedents: Precedents
+    trust: Mapping[str, float]  # the predictor's, in each feature
+    levers: Sequence[Lever] = ()  # those with a stable path to the target
+    has_path: bool = False  # some actionable feature has, though it may only follow others
+    assumed: Collection[str] = ()  # levers that the user did not name, which keep to precedent
+    sensitive: Sequence[Lever] = ()
+    causes: Sequence[str] = ()  # of the target, in causal order
+    markers: Sequence[str] = ()  # counts that tell the endings apart
+    ties: Sequence[Tie] = ()
+    followers: Mapping[str, Sequence[str]] = field(default_factory=dict)  # listed with the levers they follow
+    bounds: Mapping[str, tuple[Lever, Limit]] = field(default_factory=dict)  # the user's, on tied features
+    confidence: float = 0.9
+    most_changes: int | None = None
+    k: int = 8
+    seed: int = 0
+
+    @property
+    def surest(self) -> float:
+        """A learned model's draws cannot show more, nor can few cases."""
+        return 1.0 if self.predictor.exact else min(0.995, 1 - 2 / (len(self.precedents.table) + 2))
+
+    @property
+    def gain(self) -> float:
+        """The chance that a further change must add. Levers that nobody asked for must add more."""
+        return 0.05 if self.assumed else 0.02
+
+    @cached_property
+    def guarded(self) -> list[str]:
+        """The features that `kept` looks at."""
+        return [*self.markers, *(name for tie in self.ties for name in tie.names)]
+
+    def kept(self, drawn: Mapping[str, Floats], table: SituationTable, situations: Ints) -> Bools | None:
+        """The draws in which the case ends as it did and ties hold, or None for all: only those can succeed."""
+        checks = [tie.holds(drawn) for tie in self.ties]
+        for name in self.markers:
+            same = (drawn[name] > 0) == (table[name].values[situations] > 0)
+            checks.append(same | (table.endings[situations] < 0))
+        for name, (lever, limit) in self.bounds.items():
+            value, before = drawn[name], table[name].values[situations]
+            outside = (value < lever.grid.min(initial=np.inf)) | (value > lever.grid.max(initial=-np.inf))
+            outside = outside | ((value - before) * lever.direction < 0)
+            if (limit.values or limit.step) and len(lever.grid):
+                outside = outside | (lever.snap(value) != value)
+            checks.append(~outside | (value == before))
+        failing = [check for check in checks if not check.all()]
+        return np.logical_and.reduce(np.broadcast_arrays(*failing)) if failing else None

@@ -1,0 +1,197 @@
+"""The search for plans: single levers first, then the promising ones extended by one lever at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from counterflow.model.mechanisms.streams import generator
+from counterflow.questions.refinement import polished, refined
+from counterflow.questions.trial import Plans, Trial, merit
+from counterflow.values import Bools, Floats, Ints
+
+_WORTHWHILE = 0.03  # the least chance that a plan must add
+_SHORTLIST, _JOINT = 6, 4  # values tried for an added lever, and at random for all of a plan
+_MOST_ASSUMED = 4  # changes at once, unless the user names the levers or sets the number
+_FINALISTS = 4
+_ALTERNATIVES = 3
+_WIDE = 3  # up to this many changes, several plans are extended
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    listed: Plans  # by situation, best first
+    closest: Plans  # the best attempt in each situation that has one
+    cut_off: Bools
+
+
+def search(trial: Trial) -> Findings:
+    """A rough trial finds the plans, and the full one refines and judges them."""
+    confidence, k = trial.question.confidence, trial.question.k
+    strongest, nearest, cut_off = _grown(trial.rough())
+    promising = strongest[first_of(strongest.situation, _FINALISTS, -strongest.merit)]
+    enough = Plans.joined([nearest, strongest[strongest.chance >= confidence]])
+    enough = enough[first_of(enough.situation, 2 * k + _FINALISTS, enough.used.sum(0))]
+    finalists = Plans.joined([enough, promising[promising.chance < confidence]])
+    finalists = _hopeful(trial, trial.scored(finalists.situation, finalists.values))
+    closest = promising[first_of(promising.situation, 1, -promising.merit)]
+    return Findings(
+        _selected(trial, refined(trial, finalists)), trial.scored(closest.situation, closest.values), cut_off
+    )
+
+
+def _grown(trial: Trial) -> tuple[Plans, Plans, Bools]:
+    """For the sets of levers tried: the strongest plans, the nearest that are enough, and who was cut off."""
+    question, count, levers = trial.question, len(trial.table), np.arange(len(trial.levers))[:, None]
+    singles, near, shortlist = _singles(trial)
+    strongest, nearest = [singles], [near]
+    reached = np.zeros(count, dtype=np.int64)
+    cut_off = np.full(count, (trial.size(levers == levers.T) > (question.most_changes or np.inf)).any())
+    most = question.most_changes or (_MOST_ASSUMED if question.assumed else np.inf)
+    for size in range(2, len(levers) + 1):
+        # After a first success with few levers, one more is tried for the sake of alternatives.
+        level, extending = strongest[-1], reached == 0
+        reached += np.bincount(level.situation[level.chance >= question.confidence], minlength=count)
+        extending &= (reached == 0) | ((reached < min(question.k, _ALTERNATIVES)) & (size <= _WIDE))
+        bases, added = _extensions(level[extending[level.situation]], singles, size, len(levers))
+        fits = trial.size(bases.used | (levers == added)) <= most
+        cut_off[bases.situation[~fits & (bases.progress > 0)]] = True
+        if not fits.any():
+            break
+        best, near = _extended(trial, bases[fits], added[fits], shortlist, size)
+        strongest.append(best)
+        nearest.append(near)
+    return Plans.joined(strongest), Plans.joined(nearest), cut_off
+
+
+def first_of(groups: Ints, count: int, *keys: Floats | Ints) -> Ints:
+    """The indices of the first `count` in each group by `keys`, group by group."""
+    order = np.lexsort((*reversed(keys), groups))
+    return order[np.arange(len(order)) - np.searchsorted(groups[order], groups[order]) < count]
+
+
+def _hopeful(trial: Trial, plans: Plans) -> Plans:
+    """Those that reach the confidence. Failing that, the likeliest that beat doing nothing by more than a new throw."""
+    nothing, reached = trial.nothing[plans.situation], plans.chance >= trial.question.confidence
+    added = plans.chance - nothing.chance
+    better = (added >= _WORTHWHILE) & (plans.progress - nothing.progress >= added / 4)
+    best = np.zeros(len(trial.table))
+    np.maximum.at(best, plans.situation, added * better)
+    better &= added >= 0.6 * best[plans.situation]
+    return plans[reached | (better & ~np.isin(plans.situation, plans.situation[reached]))]
+
+
+def _singles(trial: Trial) -> tuple[Plans, Plans, Floats]:
+    """Each lever's strongest value and its nearest that is enough, and (levers, values, situations) to go on with."""
+    count, everyone = len(trial.table), np.arange(len(trial.table))
+    none = trial.nothing[np.zeros(0, dtype=np.int64)]
+    strongest, nearest = [none], [none]
+    shortlist = np.full((len(trial.levers), _SHORTLIST, count), np.nan)
+    sizes = trial.size(np.eye(len(trial.levers), dtype=bool))
+    for index, lever in enumerate(trial.levers):
+        grid = np.where(trial.permits(index, lever.grid[:, None], everyone), lever.grid[:, None], np.nan)
+        situations = np.flatnonzero(~np.isnan(grid).all(0))
+        if not len(situations) or sizes[index] > (trial.question.most_changes or np.inf):
+            continue
+        grid = grid[:, situations]
+        values = np.full((len(trial.levers), *grid.shape), np.nan)
+        values[index] = grid
+        best, near, merits = _explored(
+            trial, situations, values, ~np.isnan(grid), np.full(len(situations), index)
+        )
+        strongest.append(best)
+        nearest.append(near)
+        top = np.take_along_axis(grid, np.argsort(-merits, axis=0, kind="stable")[1:2], axis=0)
+        spread = grid[np.unique(np.linspace(0, len(grid) - 1, _SHORTLIST - 2).astype(int))]
+        picks = np.vstack([best.values[index], top, spread])
+        shortlist[index][: len(picks), situations] = picks
+    return Plans.joined(strongest), Plans.joined(nearest), shortlist
+
+
+def _extensions(level: Plans, singles: Plans, size: int, levers: int) -> tuple[Plans, Ints]:
+    """The best plans so far, each with one of the best other levers; each set of levers once."""
+    beam, breadth = (3, 3) if size == 2 else (2, 3) if size <= _WIDE else (1, 2)
+    level = level[first_of(level.situation, beam, -level.merit)]
+    promise = np.full((levers, int(singles.situation.max(initial=0)) + 1), -np.inf)
+    promise[singles.used.argmax(0), singles.situation] = singles.merit
+    promise = np.where(level.used, -np.inf, promise[:, level.situation])
+    added = np.argsort(-promise, axis=0, kind="stable")[:breadth].T
+    plan, rank = np.nonzero(np.isfinite(np.take_along_axis(promise.T, added, axis=1)))
+    bases, added = level[plan], added[plan, rank]
+    once = _once(bases.situation, bases.used | (np.arange(levers)[:, None] == added))
+    return bases[once], added[once]
+
+
+def _once(situation: Ints, used: Bools) -> Ints:
+    """The first plan for each set of levers in each situation."""
+    keys = np.vstack([situation, np.packbits(used, axis=0)])
+    order = np.lexsort(keys)
+    return np.sort(order[np.any(np.diff(keys[:, order], axis=1, prepend=-1) != 0, axis=0)])
+
+
+def _extended(trial: Trial, bases: Plans, added: Ints, shortlist: Floats, size: int) -> tuple[Plans, Plans]:
+    """Try the added lever's values on each base plan and, for few levers, random values of them all."""
+    each = np.arange(len(bases))
+    used = bases.used
+    used[added, each] = True
+    values = np.repeat(bases.values[:, None], _SHORTLIST, axis=1)
+    values[added, :, each] = shortlist[added, :, bases.situation]
+    if size <= _WIDE:
+        joint = np.full((len(trial.levers), _JOINT, len(bases)), np.nan)
+        for index in np.flatnonzero(used.any(1)).tolist():
+            lever = trial.levers[index]
+            drawn = generator(trial.question.seed, "candidates", lever.name).choice(lever.grid, (_JOINT, 1))
+            usable = trial.permits(index, drawn, bases.situation)
+            joint[index] = np.where(
+                used[index], np.where(usable, drawn, shortlist[index, 0, bases.situation]), np.nan
+            )
+        values = np.concatenate([values, joint], axis=1)
+    best, nearest, _ = _explored(trial, bases.situation, values, (~np.isnan(values)).sum(0) == size, added)
+    nearer = (bases.chance < _WORTHWHILE) & (
+        best.progress > bases.progress + trial.question.gain * np.abs(bases.progress)
+    )
+    gains = nearer | (best.chance >= bases.chance + trial.question.gain)
+    return best[gains | (best.chance >= trial.question.confidence)], nearest
+
+
+def _explored(
+    trial: Trial, situations: Ints, values: Floats, valid: Bools, added: Ints
+) -> tuple[Plans, Plans, Floats]:
+    """Of the candidates in each column: the strongest, the nearest that is enough if any, and all their merits."""
+    chance, progress = trial.scorer(situations)(values)
+    each = np.arange(len(situations))
+
+    def picked(best: Ints) -> Plans:
+        return Plans(situations, values[:, best, each], chance[best, each], progress[best, each])
+
+    merits = np.where(valid, merit(chance, progress), -np.inf)
+    enough = valid & (chance >= trial.question.confidence)
+    distance = np.where(enough, trial.distance(values, situations), np.inf)
+    nearest = picked(np.where(distance == distance.min(0), merits, -np.inf).argmax(0))
+    best = polished(trial, picked(merits.argmax(0)), added)
+    newly = best[(best.chance >= trial.question.confidence) & ~enough.any(0)]
+    return best, Plans.joined([nearest[np.flatnonzero(enough.any(0))], newly]), merits
+
+
+def _selected(trial: Trial, plans: Plans) -> Plans:
+    """Plans that reach the confidence, fewest changes and then nearest first; failing those, the likeliest."""
+    plans = _hopeful(trial, plans)
+    doubt = np.where(plans.chance >= trial.question.confidence, 0, 1 - plans.chance)
+    distance = trial.distance(plans.values, plans.situation)
+    order = first_of(plans.situation, len(plans), doubt, trial.size(plans.used), distance, -plans.merit)
+    order = order[_once(plans.situation[order], plans.used[:, order])]
+    plans, doubt, distance = plans[order], doubt[order], distance[order]
+    # More levers are no alternative unless they make the change about as small, or likelier.
+    beaten = np.zeros(len(plans), dtype=bool)
+    used = plans.used
+    for lag in range(1, int(np.bincount(plans.situation, minlength=1).max())):
+        rivals = plans.situation[lag:] == plans.situation[:-lag]
+        for wide, narrow in ((slice(lag, None), slice(-lag)), (slice(-lag), slice(lag, None))):
+            within = rivals & ~(used[:, narrow] & ~used[:, wide]).any(0)
+            worse = np.where(
+                doubt[wide] > 0,
+                doubt[wide] > doubt[narrow] - trial.question.gain,
+                distance[wide] > 1.1 * distance[narrow],
+            )
+            beaten[wide] |= within & worse
+    plans = plans[~beaten]
+    return plans[first_of(plans.situation, trial.question.k, np.arange(len(plans)))]

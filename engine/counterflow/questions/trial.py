@@ -1,0 +1,186 @@
+"""Trying plans on a batch of situations: what each lever may become there, and what comes of it."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from counterflow.features.table import Cell, SituationTable
+from counterflow.progress import pulse
+from counterflow.questions.levers import Lever
+from counterflow.questions.question import Question
+from counterflow.replay.predictor import Twins
+from counterflow.values import Bools, Floats, Ints
+
+_CHUNK = 512
+
+Scorer = Callable[[Floats], tuple[Floats, Floats]]
+
+
+@dataclass(frozen=True, eq=False)
+class Plans:
+    """Candidates in the papers' sense, a column each: a value for some levers in one situation."""
+
+    situation: Ints
+    values: Floats  # (levers, plans); NaN where the lever is left alone
+    chance: Floats
+    progress: Floats  # the share of the way to the goal, which guides the search while the chance is 0
+
+    def __len__(self) -> int:
+        return len(self.situation)
+
+    def __getitem__(self, plans: Ints | Bools) -> Self:
+        return type(self)(*(getattr(self, field.name)[..., plans] for field in fields(self)))
+
+    @classmethod
+    def joined(cls, many: Sequence[Self]) -> Self:
+        return cls(
+            *(np.concatenate([getattr(p, field.name) for p in many], axis=-1) for field in fields(cls))
+        )
+
+    @property
+    def used(self) -> Bools:
+        return ~np.isnan(self.values)
+
+    @property
+    def merit(self) -> Floats:
+        return merit(self.chance, self.progress)
+
+
+def merit(chance: Floats, progress: Floats) -> Floats:
+    return chance + 0.05 * progress
+
+
+class Trial:
+    def __init__(
+        self, question: Question, levers: Sequence[Lever], table: SituationTable, twins: Twins
+    ) -> None:
+        self.question, self.levers, self.table, self.twins = question, levers, table, twins
+
+    def rough(self) -> "Trial":
+        """With fewer draws, and a little more confidence asked to make up for it."""
+        confidence = max(min(self.question.confidence + 0.03, 0.94), self.question.confidence)
+        twins = self.question.predictor.abduct(self.table, rough=True)
+        rough = Trial(replace(self.question, confidence=confidence), self.levers, self.table, twins)
+        rough.current, rough._open = self.current, self._open
+        return rough
+
+    def scored(self, situations: Ints, values: Floats) -> Plans:
+        chance, progress = self.scorer(situations)(values[:, None])
+        return Plans(situations, values, chance[0], progress[0])
+
+    @cached_property
+    def current(self) -> Floats:
+        """The levers' values, as (levers, situations). One that is still to come has its expected value."""
+        drawn = self.twins.replay({}, [lever.name for lever in self.levers])
+        middles = [middle(drawn[lever.name][0], lever.ordered) for lever in self.levers]
+        return np.array(middles).reshape(len(self.levers), len(self.table))
+
+    @cached_property
+    def nothing(self) -> Plans:
+        """Doing nothing, in each situation."""
+        return self.scored(np.arange(len(self.table)), np.full((len(self.levers), len(self.table)), np.nan))
+
+    def permits(self, index: int, values: Floats, situations: Ints) -> Bools:
+        """Whether the lever at `index` may take each of `values`, a column per situation."""
+        lever, current = self.levers[index], self.current[index, situations]
+        column = self.table[lever.name]
+        pending = column.cells[situations] == Cell.PENDING
+        movable = np.where(self.table.finished[situations], column.observed[situations], pending)
+        differs = np.abs(values - current) > 1e-9
+        allowed = (
+            movable & (differs | (pending & ~np.isnan(values))) & ~((values - current) * lever.direction < 0)
+        )
+        allowed &= ~(pending & (values < column.values[situations]))
+        allowed &= ~((values > lever.gap[0]) & (values < lever.gap[1]))
+        if (opened := self._open[index]) is not None:
+            allowed &= opened[np.abs(np.nan_to_num(values)[..., None] - lever.grid).argmin(-1), situations]
+        return np.asarray(allowed)
+
+    def distance(self, values: Floats, situations: Ints) -> Floats:
+        """Of values with the levers on the first axis and the situations on the last."""
+        each = (lever.distance(values[i], self.current[i, situations]) for i, lever in enumerate(self.levers))
+        return np.round(sum(each, np.zeros(values.shape[1:])), 12)
+
+    def size(self, used: Bools) -> Ints:
+        """How many changes are listed: a lever takes along the features that are tied to it."""
+        names = [lever.name for lever in self.levers]
+        dragged = (used[np.isin(names, leaders)].any(0) for leaders in self.question.followers.values())
+        return np.asarray(sum(dragged, used.sum(0)))
+
+    def changes(self, values: Floats) -> dict[str, Floats]:
+        used = np.logical_not(np.isnan(values).all(axis=(1, 2))).tolist()
+        return {lever.name: values[i] for i, lever in enumerate(self.levers) if used[i]}
+
+    def scorer(self, situations: Ints) -> Scorer:
+        """A function from values, as (levers, candidates, situations), to their chance and progress."""
+        twins, question = self.twins.take(situations), self.question
+        wanted = [self.table.target, *question.guarded]
+
+        def score(values: Floats) -> tuple[Floats, Floats]:
+            chance, progress = np.empty((2, *values.shape[1:]))
+            stride = max(1, _CHUNK // max(len(situations), 1))
+            for part in (slice(first, first + stride) for first in range(0, values.shape[1], stride)):
+                pulse()
+                drawn = twins.replay(self.changes(values[:, part]), wanted)
+                chance[part], progress[part] = self._judge(drawn, situations)
+            chance = np.minimum(chance, question.surest)
+            for lever, own in zip(self.levers, values, strict=True):
+                chance = np.minimum(chance, lever.surest(own))
+            trust = np.where(np.isnan(values), 1.0, self._trust[:, None, None]).min(0, initial=1.0)
+            return np.round(chance * trust, 6), progress
+
+        return score
+
+    def _judge(self, drawn: Mapping[str, Floats], situations: Ints) -> tuple[Floats, Floats]:
+        goal, target = self.question.goal, drawn[self.table.target]
+        if goal is None:
+            return np.zeros(1), np.zeros(1)
+        if (kept := self.question.kept(drawn, self.table, situations)) is not None:
+            target = np.where(kept, target, np.nan)
+        chance = goal.met(target).mean(axis=(1, 2))
+        if goal.values:
+            return chance, chance
+        left = np.fmin(goal.shortfall(target) / self._gap[situations], 2.0)
+        return chance, np.round(1 - left.mean(axis=(1, 2)), 9)
+
+    @cached_property
+    def _gap(self) -> Floats:
+        assert self.question.goal
+        target = self.twins.replay({}, [self.table.target])[self.table.target]
+        gap = np.nan_to_num(self.question.goal.shortfall(target)).max(axis=(0, 1, 2))
+        return np.where(gap > 0, gap, 1.0)
+
+    @cached_property
+    def _trust(self) -> Floats:
+        return np.array([self.question.trust[lever.name] for lever in self.levers])
+
+    @cached_property
+    def _open(self) -> list[Bools | None]:
+        question = self.question
+        return [
+            question.precedents.open_to(lever, self.table, question.predictor)
+            if lever.name in question.assumed
+            else None
+            for lever in self.levers
+        ]
+
+
+def ranked(draws: Floats, shares: Sequence[float]) -> Floats:
+    """Quantiles of (repeats, members, situations) that are among the draws, however often those repeat."""
+    ordered = np.sort(draws.reshape(-1, draws.shape[-1]), axis=0)
+    return ordered[[math.ceil(share * len(ordered) - 1e-9) - 1 for share in shares]]
+
+
+def middle(draws: Floats, ordered: bool) -> Floats:
+    """The median of (repeats, members, situations), or of a category the likeliest level."""
+    if ordered:
+        return np.asarray(ranked(draws, [0.5])[0])
+    flat = np.sort(np.nan_to_num(draws.reshape(-1, draws.shape[-1]), nan=-1), axis=0)
+    place = np.arange(len(flat))[:, None]
+    run = place - np.maximum.accumulate(np.where(flat != np.roll(flat, 1, axis=0), place, 0), axis=0)
+    level = flat[run.argmax(0), np.arange(flat.shape[1])]
+    return np.where(level < 0, np.nan, level)

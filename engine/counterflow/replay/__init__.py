@@ -1,0 +1,1 @@
+"""A model, some cases and actions give counterfactual values and timelines."""

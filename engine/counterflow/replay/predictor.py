@@ -1,0 +1,39 @@
+"""All that the search knows of a model. Causal and correlational models both fit it."""
+
+from collections.abc import Collection, Mapping
+from typing import Protocol, Self
+
+from counterflow.features.table import SituationTable
+from counterflow.values import Floats, Ints
+
+
+class Twins(Protocol):
+    """A batch of situations, ready to be replayed. A situation's draws never depend on the others."""
+
+    def take(self, situations: Ints) -> Self:
+        """Those of the batch, repeats included."""
+
+    def replay(self, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
+        """Draws of the `wanted` features under `changes`.
+
+        A change has the shape (candidates, situations), with NaN for "leave it be". A result has the shape
+        (candidates, repeats, members, situations), where any of the first three may be 1.
+        """
+
+
+class Predictor(Protocol):
+    @property
+    def exact(self) -> bool:
+        """Whether it is known to be true, so that it may claim certainty."""
+
+    def paths(self, feature: str) -> list[tuple[str, ...]]:
+        """Some stable paths from `feature` to the target, as the features between; none if it has no effect."""
+
+    def stable(self, feature: str) -> bool:
+        """Whether it has a path whichever way the undecided edges point."""
+
+    def trust(self, feature: str) -> float:
+        """Below 1 where a hidden cause may be behind the feature's apparent effect."""
+
+    def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
+        """`rough` twins may have fewer draws, enough to tell which candidates are worth a closer look."""

@@ -1,0 +1,1 @@
+"""What each feature is to the organisation, and why."""

@@ -1,1 +1,0 @@
-"""Which features to learn from and which to pull: recommendation, leaks, ties and trimming."""
