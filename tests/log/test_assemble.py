@@ -119,3 +119,45 @@ def test_a_stray_gap_leaves_a_case_attribute_one(log_of):
     log = log_of("case,activity,timestamp,amount,offer\n" + "".join(rows))
     assert log.case_attributes.to_dict("list") == {"amount": list(range(30))}
     assert list(log.attributes) == ["offer"]
+
+
+def claims(amount):
+    """Forty cases of three steps; `amount` gives each cell from the case's and the step's number."""
+    rows = (
+        f"{case},S{step},2024-01-1{step},{amount(case, step)}\n" for case in range(40) for step in range(3)
+    )
+    return "case,activity,timestamp,amount\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("stray_step", range(3))
+def test_a_stray_value_leaves_a_case_attribute_one(log_of, stray_step):
+    log = log_of(claims(lambda case, step: case + 0.01 * ((case, step) == (7, stray_step))))
+    assert log.case_attributes.to_dict("list") == {"amount": list(range(40))}
+    assert "left out 1 of its values" in log.notes[0] and "'7'" in log.notes[0]
+
+
+@pytest.mark.parametrize(
+    "amount",
+    [lambda case, step: int((case, step) == (7, 1)), lambda case, step: case + (case < 8 and step == 2)],
+)
+def test_a_rare_flag_and_a_value_that_often_changes_stay_with_their_events(log_of, amount):
+    assert list(log_of(claims(amount)).attributes) == ["amount"]
+
+
+def test_xes_events_carry_case_attributes_as_rows_do(log_of):
+    event = (
+        '<event><string key="concept:name" value="A"/><date key="time:timestamp" value="2024-01-1{0}"/>'
+        '<string key="(case)_region" value="{1}"/><string key="product" value="{1}"/>'
+        '<string key="owner" value="{1}"/><int key="cost" value="{0}"/></event>'
+    )
+    traces = (
+        f'<trace><string key="owner" value="Ann"/>{event.format(1, name)}{event.format(2, name)}</trace>'
+        for name in "xy"
+    )
+    log = log_of(f"<log>{''.join(traces)}<trace/></log>", "log.xes")
+    assert log.case_attributes.astype(object).fillna("").to_dict("list") == {
+        "owner": ["Ann", "Ann", ""],
+        "product": ["x", "y", ""],
+        "region": ["x", "y", ""],
+    }
+    assert list(log.attributes) == ["cost", "owner"]

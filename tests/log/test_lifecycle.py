@@ -91,3 +91,14 @@ def test_array_pairing_equals_a_plain_loop(events):
     assert {(start, end) for start, end in intervals(log) if start < end} == expected
     assert log.unfinished.sum() == sum(map(len, open_starts.values()))
     assert np.count_nonzero(~log.unfinished) == steps.count("complete")
+
+
+def test_statuses_of_the_logs_own_are_all_instances():
+    log = lifecycle_log("Queued 0, Assigned 1, Waiting 2, Assigned 3, Closed 4")
+    assert intervals(log) == [(second, second) for second in range(5)]
+    assert not log.has_starts and not log.notes
+
+
+def test_a_status_that_no_event_of_its_activity_ends_is_no_start():
+    log = lifecycle_log("Assigned 0, InProgress 1, Closed 2", activity=["Accepted", "Accepted", "Completed"])
+    assert len(log.end) == 3 and not log.unfinished.any()

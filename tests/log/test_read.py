@@ -197,6 +197,10 @@ def test_values_agree_with_pm4py(data, name):
     assert log.case_ids.tolist() == cases.pop("concept:name").tolist()
     assert [log.activities[code] for code in log.activity] == events.pop("concept:name").tolist()
     assert log.end.tolist() == events.pop("time:timestamp").dt.as_unit("us").astype("int64").tolist()
+    for constant in set(events) & set(log.case_attributes):
+        values = events.pop(constant).groupby(log.case)
+        assert (values.nunique() == 1).all()
+        cases[constant] = values.first()
     for ours, other in ((log.attributes, events), (log.case_attributes, cases)):
         assert set(ours) == set(other) - {"lifecycle:transition"}
         pd.testing.assert_frame_equal(ours, other[list(ours)].astype(ours.dtypes), check_exact=True)

@@ -83,7 +83,7 @@ def test_refused_forms(form, name, message):
 
 def test_a_repeated_key_keeps_its_first_value_with_a_note(log_of):
     log = log_of(one_event('<int key="n" value="1"/><int key="n" value="2"/>'), "log.xes")
-    assert log.attributes["n"].tolist() == [1] and "occur twice" in log.notes[0]
+    assert log.case_attributes["n"].tolist() == [1] and "occur twice" in log.notes[0]
 
 
 def test_an_attribute_may_first_appear_in_a_later_batch(log_of, monkeypatch):
@@ -92,7 +92,7 @@ def test_an_attribute_may_first_appear_in_a_later_batch(log_of, monkeypatch):
     log = log_of(
         "<log>" + "".join(f"<trace>{EVENT.format(extra)}</trace>" for extra in extras) + "</log>", "log.xes"
     )
-    assert log.attributes["n"].fillna(0).tolist() == [0, 5, 0, 6, 0]
+    assert log.case_attributes["n"].fillna(0).tolist() == [0, 5, 0, 6, 0]
 
 
 def test_no_entity_is_resolved(log_of, saved):

@@ -42,13 +42,14 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
     columns = interpreter.attributes(list(sheet.columns))
 
     backwards = _runs_newest_first(cases.of_event, events.end)
+    of_traces: Columns = {}
     if isinstance(source, Traces):
-        case_columns = Interpreter(source.cases, reading.date_format).attributes(list(source.cases.columns))
+        of_traces = Interpreter(source.cases, reading.date_format).attributes(list(source.cases.columns))
         sheet.notes += source.cases.notes
-    else:
-        cases = cases.reversed() if backwards else cases
-        case_columns = take_case_attributes(columns, cases, sheet.notes)
+    elif backwards:
+        cases = cases.reversed()
     order = _time_order(cases.of_event, events.end, backwards)
+    case_columns = take_case_attributes(columns, of_traces, cases, order, sheet.notes)
     columns |= standard
     del standard
     first, last = _spans(cases, events)

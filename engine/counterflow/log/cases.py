@@ -15,7 +15,7 @@ from counterflow.settings import Reading
 from counterflow.values import Ints
 
 Columns = dict[str, "pd.Series[Any]"]
-_STRAY_GAPS = 0.05  # cases with an empty cell, for each that repeats its value
+_STRAY_SHARE = 0.05  # slips, for each case that shows the rule; more would be a practice
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,17 +71,28 @@ def cases_of_traces(traces: Traces, reading: Reading) -> Cases:
     )
 
 
-def take_case_attributes(columns: Columns, cases: Cases, notes: list[str]) -> Columns:
-    """Takes out the columns marked as the case's, and those with the same value on every row of a case."""
-    found: Columns = {}
+def take_case_attributes(
+    columns: Columns, of_traces: Columns, cases: Cases, order: Ints, notes: list[str]
+) -> Columns:
+    """Takes out the columns marked as the case's, and those with the same value on every row of a case.
+
+    They join `of_traces`, whose names they never take. `order` sorts the events by case and time.
+    """
+    found = dict(of_traces)
     for name in sorted(columns, key=lambda name: not CASE_PREFIX.match(name)):
         bare = CASE_PREFIX.sub("", name)
         marked = bare != name
         if bare in found or not bare:
             continue
-        rows = _one_row_per_case(columns[name], cases, gaps_allowed=marked)
-        if rows is not None:
-            found[bare] = columns.pop(name).take(rows).reset_index(drop=True)
+        constant = _one_row_per_case(columns[name], cases, order, gaps_allowed=marked)
+        if constant is not None:
+            rows, strays = constant
+            found[bare] = pd.Series(columns.pop(name).array.take(rows, allow_fill=True), copy=False)
+            if len(strays):
+                notes.append(
+                    f"Read '{name}' as a case attribute, and left out {len(strays):,} of its values that differ "
+                    f"from the rest of their case: see {listing(cases.ids[np.unique(cases.of_event[strays])], 3)}."
+                )
         elif marked:
             notes.append(f"'{name}' changes within a case, so it was read as an event attribute.")
             if bare not in columns:
@@ -89,17 +100,36 @@ def take_case_attributes(columns: Columns, cases: Cases, notes: list[str]) -> Co
     return found
 
 
-def _one_row_per_case(column: "pd.Series[Any]", cases: Cases, gaps_allowed: bool) -> Ints | None:
-    """A row of each case that holds its only value. None if some case has two, or if gaps are the rule."""
+def _one_row_per_case(
+    column: "pd.Series[Any]", cases: Cases, order: Ints, gaps_allowed: bool
+) -> tuple[Ints, Ints] | None:
+    """A row of each case that holds its value, or -1, and the stray rows. None if gaps or changes are the rule."""
     filled = np.flatnonzero(column.notna())
-    sizes, values = (
-        np.bincount(each, minlength=len(cases.ids)) for each in (cases.of_event, cases.of_event[filled])
-    )
-    gapped, repeated = np.count_nonzero((values > 0) & (values < sizes)), np.count_nonzero(values > 1)
-    if not gaps_allowed and (not len(filled) or gapped > _STRAY_GAPS * repeated):
+    case = cases.of_event[filled]
+    sizes, values = (np.bincount(each, minlength=len(cases.ids)) for each in (cases.of_event, case))
+    gapped, repeating = np.count_nonzero((values > 0) & (values < sizes)), values > 1
+    if not gaps_allowed and (not len(filled) or gapped > _STRAY_SHARE * repeating.sum()):
         return None
     codes = column.cat.codes.to_numpy() if column.dtype == "category" else column.factorize()[0]
-    rows = np.empty(len(cases.ids), np.int64)
-    rows[cases.of_event] = np.arange(len(codes))
-    rows[cases.of_event[filled]] = filled
-    return rows if (codes[rows][cases.of_event[filled]] == codes[filled]).all() else None
+    rows = np.full(len(cases.ids), -1)
+    rows[case] = filled
+    changing = np.zeros(len(cases.ids), bool)
+    changing[case[codes[rows][case] != codes[filled]]] = True
+    if not changing.any():
+        return rows, filled[:0]
+    # Cases at the commonest value show nothing: a flag that is rarely raised is constant in them too.
+    steady_values = codes[rows[repeating & ~changing]]
+    most_strays = _STRAY_SHARE * (len(steady_values) - np.bincount(steady_values, minlength=1).max())
+    if changing.sum() > most_strays:
+        return None
+    doubtful = order[changing[cases.of_event[order]] & (codes[order] >= 0)]
+    rows[changing] = _first_repeated(doubtful, cases.of_event[doubtful], codes[doubtful])
+    strays = doubtful[codes[doubtful] != codes[rows][cases.of_event[doubtful]]]
+    return (rows, strays) if len(strays) <= most_strays else None
+
+
+def _first_repeated(rows: Ints, case: Ints, codes: Ints) -> Ints:
+    """Each case's first row whose value recurs in it, or else its first. A later value could be hindsight."""
+    recurs = pd.DataFrame({"case": case, "value": codes}).duplicated(keep=False).to_numpy()
+    preferred = np.lexsort((~recurs, case))
+    return rows[preferred[np.unique(case[preferred], return_index=True)[1]]]

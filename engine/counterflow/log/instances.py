@@ -42,11 +42,13 @@ class Rows:
 
 def instances_of(events: Events, columns: Columns, case: Ints, order: Ints, notes: list[str]) -> Rows:
     """`order` sorts the events by case and time. Empties `columns`."""
-    steps = steps_of(as_text(columns[TRANSITION]))[order] if TRANSITION in columns else None
     opening = closing = order
     unfinished = events.unfinished[order]
-    if steps is not None and (steps != steps[0]).any() and np.isin(steps, (Step.START, Step.COMPLETE)).any():
+    steps, work = None, order
+    if TRANSITION in columns and columns[TRANSITION].nunique(dropna=False) > 1:
         work = np.unique((case * len(events.activities) + events.activity)[order], return_inverse=True)[1]
+        steps = steps_of(as_text(columns[TRANSITION].take(order)), work)
+    if steps is not None and (steps != steps[0]).any() and np.isin(steps, (Step.START, Step.COMPLETE)).any():
         instance, resource = (
             np.asarray(columns[key].cat.codes, np.int64)[order] if key in columns else None
             for key in (INSTANCE, RESOURCE)

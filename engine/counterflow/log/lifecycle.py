@@ -10,22 +10,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from counterflow.log.sheet import Text, matches, spread
+from counterflow.log.sheet import Text, all_match, matches, spread
 from counterflow.values import Bools, Ints
 
 
 class Step(IntEnum):
-    COMPLETE = 0  # so is an event with no transition, or with one that the XES standard does not name
+    COMPLETE = 0  # so is an event with no transition, or with a status of the log's own
     START = 1
     ABORT = 2  # ends an instance that has started
     OTHER = 3  # neither begins nor ends the work
 
 
+# XES's standard model, its BPAF model (states and transitions), and the words of other tools.
 _WORDS = {
-    Step.START: "start(ed)?",
-    Step.ABORT: "(ate_|pi_)?abort(ed)?|abort_(activity|case)",
-    Step.OTHER: "scheduled?|(re)?assign(ed)?|suspend(ed)?|resumed?|withdrawn?|(auto|manual)skip",
+    Step.COMPLETE: r"completed?|end(ed)?|finish(ed)?|done|stop(ped)?|(closed\.)?completed(\.(success|failed))?|closed",
+    Step.START: r"start(ed)?|beg[iau]n|(open\.)?running(\.inprogress)?|in[ _]?progress",
+    Step.ABORT: r"(ate_|pi_)?abort(ed)?|abort_(activity|case)|cancell?ed|closed\.cancell?ed(\..*)?",
+    Step.OTHER: r"scheduled?|(re)?assign(ed)?|suspend(ed)?|resumed?|withdrawn?|(auto|manual)skip"
+    r"|open\.notrunning(\..*)?|open\.running\.suspended",
 }
+_NEARLY_ALL = 0.9  # of the events; a lifecycle may have a few words of its own, or "unknown"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +40,27 @@ class Instances:
     owner: Ints  # per event: the instance whose attributes it may fill in, or -1
 
 
-def steps_of(transitions: Text) -> NDArray[np.int8]:
-    steps = np.zeros(len(transitions.values), np.int8)
+def only_transitions(words: Text) -> bool:
+    return all_match(words.values, "|".join(_WORDS.values()))
+
+
+def steps_of(transitions: Text, work: Ints) -> NDArray[np.int8] | None:
+    """None for statuses of the log's own, among which `Assigned` or `In Progress` is no transition.
+
+    `work` numbers each pair of case and activity, from 0.
+    """
+    of_word = np.full(len(transitions.values), -1, np.int8)
     for step, words in _WORDS.items():
-        steps[matches(transitions.values, words)] = step
-    return spread(steps, transitions.codes, Step.COMPLETE)
+        of_word[matches(transitions.values, words)] = step
+    steps = spread(of_word, transitions.codes, Step.COMPLETE)
+    known = steps >= 0
+    steps[~known] = Step.COMPLETE
+    if all(matches(transitions.values, word).any() for word in ("start", "complete")):
+        return steps
+    ended = np.bincount(work, known & np.isin(steps, (Step.COMPLETE, Step.ABORT))) > 0
+    starts_that_end = ended[work[steps == Step.START]]
+    is_lifecycle = known.mean() >= _NEARLY_ALL and 2 * starts_that_end.sum() >= len(starts_that_end)
+    return steps if is_lifecycle else None
 
 
 def pair(

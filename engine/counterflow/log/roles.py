@@ -15,7 +15,7 @@ from counterflow.settings import Reading
 from counterflow.values import Ints
 
 TRANSITION, INSTANCE = "lifecycle:transition", "concept:instance"
-CASE_PREFIX = re.compile(r"^(case:|\(case\))\s*", re.IGNORECASE)
+CASE_PREFIX = re.compile(r"^(case:\s*|\(case\)[\s_]*)", re.IGNORECASE)
 
 # Patterns over names in lower case with only their letters and digits, the likeliest first.
 _WHEN = "(timestamp|datetime|time|date|ts|at|on)"
