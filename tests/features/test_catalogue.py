@@ -3,20 +3,20 @@ import pandas as pd
 import pytest
 
 from counterflow.errors import InputError
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 from counterflow.values import DAY, Kind
 
 
 def test_features_carry_role_label_and_gate(orders, catalogue):
     names = ["Region", "Size@Order", "org:resource@Pack", "count(Pack)", "total_waiting(Pack)"]
     found = [column.feature for column in catalogue(orders).table(names).columns.values()]
-    assert [(f.role, f.label, f.gate, f.total, f.part) for f in found] == [
-        (Role.CIRCUMSTANCE, "Region", None, False, False),
-        (Role.SETTING, "Size", "count(Order)", False, False),
-        (Role.OWNER, "the resource at Pack", "count(Pack)", False, False),
-        (Role.OCCURRENCE, "the number of times Pack was done", None, False, False),
-        (Role.TIME, "the wait for Pack", "count(Pack)", True, True),
-        (Role.TIME, "the case's duration", None, False, False),
+    assert [(f.nature, f.label, f.gate, f.total, f.part) for f in found] == [
+        (Nature.CIRCUMSTANCE, "Region", None, False, False),
+        (Nature.SETTING, "Size", "count(Order)", False, False),
+        (Nature.OWNER, "the resource at Pack", "count(Pack)", False, False),
+        (Nature.OCCURRENCE, "the number of times Pack was done", None, False, False),
+        (Nature.TIME, "the wait for Pack", "count(Pack)", True, True),
+        (Nature.TIME, "the case's duration", None, False, False),
     ]
     assert catalogue(orders, "Rush@Pack").table(["resource@Pack"])["org:resource@Pack"].feature.gate is None
 

@@ -4,7 +4,7 @@ import pytest
 
 from counterflow.errors import InputError
 from counterflow.features.ready_table import ReadyTable
-from counterflow.features.table import Cell, Role
+from counterflow.features.table import Cell, Nature
 from counterflow.log.read import read_table
 from counterflow.settings import Settings
 from counterflow.values import Kind
@@ -28,7 +28,7 @@ def test_every_other_column_is_a_lever_without_a_moment():
     table = source.table(source.default_names())
     columns = list(table.columns.values())
     assert [c.feature.scale.kind for c in columns] == [Kind.NUMBER, Kind.FLAG, Kind.CATEGORY, Kind.DURATION]
-    assert {c.feature.role for c in columns} == {Role.SETTING}
+    assert {c.feature.nature for c in columns} == {Nature.SETTING}
     assert np.isnan([c.moments for c in columns]).all()
     assert table["Team"].cells[1] == Cell.UNRECORDED
     assert list(table.cases) == ["1", "2", "3"]

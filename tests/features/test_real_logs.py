@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 from counterflow.log.read import read_log
 from counterflow.values import DAY
 
@@ -35,15 +35,15 @@ def test_the_order_of_cases_changes_nothing(data, real, catalogue):
 def test_receipts_late_permits_and_their_officer(real, catalogue):
     table = default_table(catalogue(real("receipt.xes.gz"), "between(deadline, enddate)"))
     assert np.sum(table[table.target].values > 0) == 377
-    assert table["responsible"].feature.role is Role.OWNER
-    assert table["channel"].feature.role is Role.CIRCUMSTANCE
+    assert table["responsible"].feature.nature is Nature.OWNER
+    assert table["channel"].feature.nature is Nature.CIRCUMSTANCE
 
 
 def test_purchases_that_stop_unpaid_have_ended(real, catalogue):
     table = default_table(catalogue(real("purchasing.csv")))
     assert table.finished.all()
     assert list(np.bincount(table.endings)) == [413, 131, 64]
-    counts = [column for column in table.columns.values() if column.feature.role is Role.OCCURRENCE]
+    counts = [column for column in table.columns.values() if column.feature.nature is Nature.OCCURRENCE]
     needed = [c.feature for c in counts if c.values[table.endings == 0].all() and not c.values.all()]
     assert len(needed) == 14
     assert all(feature.ending for feature in needed)
@@ -69,7 +69,7 @@ def test_invoices_that_one_person_released_and_authorised(real, measured):
 def test_what_the_customer_and_the_clock_did_to_loans(real, catalogue):
     log = real("bpic2017_sample.csv.gz")
     features = {name: column.feature for name, column in default_table(catalogue(log)).columns.items()}
-    derived = {name for name, feature in features.items() if feature.role is Role.DERIVED}
+    derived = {name for name, feature in features.items() if feature.nature is Nature.DERIVED}
     assert derived == {f"{name}@O_Create Offer" for name in ("Selected", "Accepted", "CreditScore")}
     assert {feature.activity for feature in features.values() if feature.symptom} == {"A_Cancelled"}
     table = default_table(catalogue(log, "outcome(A_Pending, A_Cancelled)"))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 
 
 @pytest.fixture
@@ -166,7 +166,9 @@ def test_an_attribute_filled_in_later_is_no_setting(simulated, catalogue):
         return [("Ask", 0), ("Offer", 1, known), ("Sign" if won else "Drop", 2)]
 
     table = catalogue(simulated(course)).table(["Price", "Gift", "Won", "Score"])
-    assert [c.feature.role for c in table.columns.values()][:4] == [Role.SETTING] * 2 + [Role.DERIVED] * 2
+    assert [c.feature.nature for c in table.columns.values()][:4] == [Nature.SETTING] * 2 + [
+        Nature.DERIVED
+    ] * 2
 
 
 def test_a_shared_parent_id_makes_batches_and_a_shared_amount_does_not(simulated, catalogue):

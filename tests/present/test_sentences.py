@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from counterflow.errors import InputError
-from counterflow.features.table import Feature, Role
+from counterflow.features.table import Feature, Nature
 from counterflow.features.time_spent import TimeSpent
 from counterflow.goal import parse_goal
 from counterflow.present import remarks
@@ -26,8 +26,8 @@ from counterflow.questions.results import (
 from counterflow.values import DAY, Kind, Scale
 
 
-def feature(label, kind=Kind.NUMBER, role=Role.SETTING, levels=(), activity=None):
-    return Feature(label, Scale(kind, levels), role, label, activity)
+def feature(label, kind=Kind.NUMBER, nature=Nature.SETTING, levels=(), activity=None):
+    return Feature(label, Scale(kind, levels), nature, label, activity)
 
 
 def narrator(target, goal):
@@ -41,7 +41,7 @@ def outcome(changes, predicted, probability=0.995, effects=(), interval=None, su
 
 COMPLEXITY, TEAM = feature("Complexity"), feature("Team size")
 REVIEWS = feature("the number of times Review was done", Kind.COUNT, activity="Review")
-CLERK = feature("the resource at Check", Kind.CATEGORY, Role.OWNER, ("Ann", "Bob"))
+CLERK = feature("the resource at Check", Kind.CATEGORY, Nature.OWNER, ("Ann", "Bob"))
 FOUR_EYES = feature("whether one person did both A and B", Kind.FLAG)
 SLOW = narrator(feature("the duration of the implementation", Kind.DURATION), "<= 500d")
 WON = narrator(feature("Selected", Kind.FLAG), "== true")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from counterflow.features.catalogue import Catalogue
-from counterflow.features.table import Cell, Role
+from counterflow.features.table import Cell, Nature
 from counterflow.log.read import read_log
 from counterflow.roles.leaks import audit
 from counterflow.settings import Settings
@@ -122,7 +122,7 @@ def test_branches_counts_parts_and_running_cases_are_no_evidence(tabulate):
     for innocent in (
         replace(column, cells=np.where(column.observed, Cell.OBSERVED, Cell.SKIPPED)),
         replace(column, feature=replace(column.feature, part=True)),
-        replace(column, feature=replace(column.feature, role=Role.OCCURRENCE)),
+        replace(column, feature=replace(column.feature, nature=Nature.OCCURRENCE)),
     ):
         assert not audit(replace(table, columns=table.columns | {"x": innocent}))
     assert not audit(replace(table, finished=y))

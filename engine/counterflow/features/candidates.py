@@ -7,7 +7,7 @@ import pandas as pd
 
 from counterflow.features.measures.definition import Takes, Term
 from counterflow.features.recording import BOOKKEEPING
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 from counterflow.features.target import Target
 from counterflow.features.vocabulary import Vocabulary
 
@@ -81,7 +81,7 @@ def _admitted(term: Term, target: Target) -> bool:
         return False
     if (mine.measure.total or mine.measure.takes is Takes.POINTS) and _overtaken(step, target):
         return False
-    return mine.measure.role is not Role.OCCURRENCE or _precedes(term, target)
+    return mine.measure.nature is not Nature.OCCURRENCE or _precedes(term, target)
 
 
 def _overtaken(step: str, target: Target) -> bool:
@@ -104,7 +104,7 @@ def _admitted_at_own_step(term: Term, target: Target) -> bool:
         return False
     if term.is_attribute:
         return term.arguments != mine.arguments
-    if term.measure.role is not Role.TIME:
+    if term.measure.nature is not Nature.TIME:
         return True
     if target.own_step:  # of the instance's own times, only its wait can come before the target
         return term.measure.needs_starts and not mine.measure.needs_starts

@@ -13,7 +13,7 @@ from counterflow.features.measures.definition import Term
 from counterflow.features.offer import Offer
 from counterflow.features.process import Process
 from counterflow.features.situations import Phase, whole_cases
-from counterflow.features.table import NO_TARGET, Column, Role, SituationTable
+from counterflow.features.table import NO_TARGET, Column, Nature, SituationTable
 from counterflow.features.target import Target
 from counterflow.features.time_spent import TimeSpent, time_spent
 from counterflow.features.timeline import Step, timeline
@@ -125,7 +125,7 @@ class Catalogue:
 
     def _informs(self, term: Term) -> bool:
         """A time does not if it is always 0, or all of the target."""
-        if term.measure.role is not Role.TIME:
+        if term.measure.nature is not Nature.TIME:
             return True
         values = self._column(term).values
         if np.nansum(values) and not np.array_equal(values, self._target.column.values):

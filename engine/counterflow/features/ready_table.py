@@ -12,7 +12,7 @@ from counterflow.features.coding import encode, in_order
 from counterflow.features.measures import MEASURES
 from counterflow.features.offer import Offer, offer
 from counterflow.features.situations import recorded
-from counterflow.features.table import NO_TARGET, Column, Feature, Role, SituationTable
+from counterflow.features.table import NO_TARGET, Column, Feature, Nature, SituationTable
 from counterflow.features.time_spent import TimeSpent
 from counterflow.features.timeline import Step
 from counterflow.features.where import chosen
@@ -67,7 +67,7 @@ class ReadyTable:
         values, scale = encode(self._frame[name])
         if scale.kind is Kind.NUMBER and re.fullmatch(rf"({_SPANS})\(.*\)", name):
             scale = Scale(Kind.DURATION)
-        feature = Feature(name, scale, Role.SETTING, name)
+        feature = Feature(name, scale, Nature.SETTING, name)
         column = Column(feature, values, recorded(values), np.full(len(values), np.nan))
         return in_order(column, self._orders[name]) if name in self._orders else column
 

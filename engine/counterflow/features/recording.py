@@ -8,7 +8,7 @@ import pandas as pd
 from counterflow.features.coding import encode
 from counterflow.features.hindsight import tells_ending, tells_more
 from counterflow.features.process import Process
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 from counterflow.log.event_log import RESOURCE
 from counterflow.profile.events import ACTIVITY, ORGANISATION
 from counterflow.values import Kind
@@ -33,13 +33,13 @@ class Recording:
             for name, found in counts.items()
         }
 
-    def role(self, name: str, step: str | None) -> Role:
+    def role(self, name: str, step: str | None) -> Nature:
         """Of a case attribute, or of an event attribute at a step."""
         if name in self._process.owners:
-            return Role.OWNER
+            return Nature.OWNER
         if step is None or name not in (*self.places, ACTIVITY):
-            return Role.CIRCUMSTANCE
-        return Role.DERIVED if name in BOOKKEEPING or self._filled_in_later(name, step) else Role.SETTING
+            return Nature.CIRCUMSTANCE
+        return Nature.DERIVED if name in BOOKKEEPING or self._filled_in_later(name, step) else Nature.SETTING
 
     def label(self, name: str, step: str) -> str:
         if name in ORGANISATION:

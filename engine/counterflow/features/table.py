@@ -23,8 +23,8 @@ class Cell(IntEnum):
     PENDING = 3  # a running case has not reached it
 
 
-class Role(StrEnum):
-    """What a feature is to the organisation, which decides whether it is a lever by default."""
+class Nature(StrEnum):
+    """What a feature measures. Its role, which `roles/` assesses, is what it is to the organisation."""
 
     SETTING = "setting"  # an event attribute, or a column of a ready-made table
     OWNER = "owner"  # who does or owns the work
@@ -38,7 +38,7 @@ class Role(StrEnum):
 class Feature:
     name: str  # canonical
     scale: Scale
-    role: Role
+    nature: Nature
     label: str  # a noun phrase for sentences: "Team size", "the wait for Test"
     activity: str | None = None  # the one activity or group that it is measured at
     gate: str | None = None  # the count of that activity: where it is 0, this is skipped or (a total) 0

@@ -10,7 +10,7 @@ from counterflow.errors import InputError
 from counterflow.features.hindsight import tells_ending
 from counterflow.features.measures.definition import Takes, Term
 from counterflow.features.situations import Situations, whole_cases
-from counterflow.features.table import Cell, Column, Feature, Role
+from counterflow.features.table import Cell, Column, Feature, Nature
 from counterflow.features.vocabulary import Vocabulary
 from counterflow.features.where import chosen
 from counterflow.values import Ints
@@ -76,14 +76,18 @@ class Target:
         if term.measure.of_occurrence and endings.deciding.intersection(term.steps):
             return True
         codes = endings.codes[self.situations.case]
-        return term.measure.role is not Role.TIME and tells_ending(
+        return term.measure.nature is not Nature.TIME and tells_ending(
             self.column.values, self.column.feature.scale, codes
         )
 
     def holds(self, term: Term) -> bool:
         """Whether a feature measures a stretch of the target's own time."""
         mine = self.term
-        if term.measure.role is not Role.TIME or mine.measure.role is not Role.TIME or term.name == mine.name:
+        if (
+            term.measure.nature is not Nature.TIME
+            or mine.measure.nature is not Nature.TIME
+            or term.name == mine.name
+        ):
             return False
         if not mine.measure.elapsed:
             alike = term.measure.needs_starts == mine.measure.needs_starts and not term.measure.elapsed
@@ -108,23 +112,25 @@ class Target:
         return vocabulary.column(term, term.over(whole_cases(vocabulary.process))).take(self.situations.case)
 
     def _related(self, feature: Feature, term: Term) -> Feature:
-        feature = replace(feature, role=self._role(term), part=self.holds(term))
+        feature = replace(feature, nature=self._role(term), part=self.holds(term))
         if term.step is None:
             return feature
         process, measure = self.situations.process, term.measure
         activities, timers = process.activities_of(term.step), process.timers
-        symptoms = timers.triggered | timers.interrupted if measure.role is Role.TIME else timers.triggered
+        symptoms = (
+            timers.triggered | timers.interrupted if measure.nature is Nature.TIME else timers.triggered
+        )
         ending, closing = activities <= process.endings.deciding, activities <= process.endings.rivals
         feature = replace(feature, symptom=activities <= symptoms, ending=ending, closing=closing)
-        if term.step == self.own_step or measure.role is Role.OCCURRENCE:
+        if term.step == self.own_step or measure.nature is Nature.OCCURRENCE:
             return feature
         return replace(
             feature, gate=self.vocabulary.call("count", Takes.STEP, term.step).name, total=measure.total
         )
 
-    def _role(self, term: Term) -> Role:
+    def _role(self, term: Term) -> Nature:
         if term.is_attribute:
             return self.vocabulary.recording.role(term.arguments[0], term.step)
-        if term.measure.role is Role.OCCURRENCE and term.step == self.own_step:
-            return Role.DERIVED  # which instance the situation is about is nobody's choice
-        return term.measure.role
+        if term.measure.nature is Nature.OCCURRENCE and term.step == self.own_step:
+            return Nature.DERIVED  # which instance the situation is about is nobody's choice
+        return term.measure.nature

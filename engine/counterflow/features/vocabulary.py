@@ -40,7 +40,7 @@ class Vocabulary(Names):
         """The measured values under their name and label, in the user's order if there is one."""
         measure = term.measure
         feature = Feature(
-            term.name, found.scale or Scale(measure.kind), measure.role, self._label(term), term.step
+            term.name, found.scale or Scale(measure.kind), measure.nature, self._label(term), term.step
         )
         column = Column(feature, found.values, found.cells, found.moments)
         levels = self._orders.get(term.name) or (term.is_attribute and self._orders.get(term.arguments[0]))

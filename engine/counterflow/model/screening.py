@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from counterflow import progress
-from counterflow.features.table import CASE_START, OPEN_CASES, Column, Feature, Role, SituationTable
+from counterflow.features.table import CASE_START, OPEN_CASES, Column, Feature, Nature, SituationTable
 from counterflow.features.tiers import tiers
 from counterflow.model.mechanisms.ladder import draft
 from counterflow.model.mechanisms.sample import Sample
@@ -26,7 +26,7 @@ def unusable(table: SituationTable) -> dict[str, str]:
     times = {
         name: float(np.abs(column.values[column.observed]).mean())
         for name, column in table.columns.items()
-        if column.feature.role is Role.TIME and column.observed.any()
+        if column.feature.nature is Nature.TIME and column.observed.any()
     }
     instants = [name for name in times if times[name] < 1e-4 * max(times.values()) and name != table.target]
     return dict.fromkeys(instants, "it takes next to no time") | {n: why for n, why in reasons.items() if why}
@@ -40,7 +40,7 @@ def _unusable(column: Column) -> str | None:
         return "it never varies"
     if feature.symptom:
         return "passing time triggers its activity, so it follows from a long case and does not cause one"
-    if feature.role is Role.DERIVED and feature.activity and feature.scale.kind is not Kind.COUNT:
+    if feature.nature is Nature.DERIVED and feature.activity and feature.scale.kind is not Kind.COUNT:
         return "it tells too well how the case ends to have been known by then"
     if feature.scale.kind is Kind.DATE and feature.name != CASE_START:
         return "it is a date; a measure such as between() makes a feature of it"
@@ -61,7 +61,7 @@ def ending_markers(table: SituationTable) -> list[str]:
     ranked = sorted(
         (not column.feature.closing, -float(done.var()), name, (done ^ done[0]).tobytes())
         for name, column in table.columns.items()
-        if column.feature.ending and column.feature.role is Role.OCCURRENCE and name != table.target
+        if column.feature.ending and column.feature.nature is Nature.OCCURRENCE and name != table.target
         if (done := column.values[ended] > 0).any() and not done.all()
     )
     distinct: dict[bytes, str] = {}
@@ -83,8 +83,8 @@ def spurious(table: SituationTable, named: Collection[str]) -> set[tuple[str, st
         if cause.name not in (effect.gate, *named)
         and (
             (
-                effect.role is Role.OWNER
-                and (cause.role not in (Role.SETTING, Role.CIRCUMSTANCE) or _is_era(cause))
+                effect.nature is Nature.OWNER
+                and (cause.nature not in (Nature.SETTING, Nature.CIRCUMSTANCE) or _is_era(cause))
             )
             or (cause.part and effect.part)
             or (_is_era(cause) and _is_era(effect))

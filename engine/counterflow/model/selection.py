@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterflow.features.source import FeatureSource
-from counterflow.features.table import Role, SituationTable
+from counterflow.features.table import Nature, SituationTable
 from counterflow.model.screening import ending_markers, trimmed, unusable
 from counterflow.roles.leaks import audit
 from counterflow.roles.redundancy import ties
@@ -67,7 +67,7 @@ def by_default(source: FeatureSource, named: Sequence[str], seed: int, workable:
 
 def _timed_activities(source: FeatureSource, left_out: Collection[str]) -> str:
     features = [column.feature for column in source.table(left_out).columns.values()]
-    return ", ".join(f"'{f.activity}'" for f in features if f.symptom and f.role is Role.OCCURRENCE)
+    return ", ".join(f"'{f.activity}'" for f in features if f.symptom and f.nature is Nature.OCCURRENCE)
 
 
 def _doubts(table: SituationTable, leaks: dict[str, str]) -> list[str]:

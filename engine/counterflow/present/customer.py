@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from counterflow.errors import InputError
-from counterflow.features.table import Feature, Role
+from counterflow.features.table import Feature, Nature
 from counterflow.log.event_log import GROUP, RESOURCE, ROLE
 from counterflow.present import html
 from counterflow.present.blocks import Block, Heading, Items, Paragraph
@@ -72,4 +72,4 @@ class CustomerLetter(View):
 
 def _internal(feature: Feature) -> bool:
     """A ready-made table has no roles, but keeps the names that XES gives to the staff."""
-    return feature.role is Role.OWNER or feature.name.startswith((RESOURCE, ROLE, GROUP))
+    return feature.nature is Nature.OWNER or feature.name.startswith((RESOURCE, ROLE, GROUP))

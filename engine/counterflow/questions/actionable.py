@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from counterflow.errors import InputError
 from counterflow.features.source import FeatureSource
-from counterflow.features.table import Role, SituationTable
+from counterflow.features.table import Nature, SituationTable
 from counterflow.settings import Settings
 
 
@@ -31,18 +31,22 @@ def actionable(
 def _is_lever(table: SituationTable, name: str) -> bool:
     """Whether the organisation sets it during a case."""
     feature = table[name].feature
-    if feature.role not in (Role.SETTING, Role.OWNER, Role.OCCURRENCE) or feature.part or feature.symptom:
+    if (
+        feature.nature not in (Nature.SETTING, Nature.OWNER, Nature.OCCURRENCE)
+        or feature.part
+        or feature.symptom
+    ):
         return False
     if feature.closing and feature.activity != table[table.target].feature.activity:
         return False
     count = feature.gate or name
-    if count not in table.columns or table[count].feature.role is not Role.OCCURRENCE:
+    if count not in table.columns or table[count].feature.nature is not Nature.OCCURRENCE:
         return True
     counts = table[count].values
     repeated = int((counts > 1).sum()) / max(int((counts > 0).sum()), 1)
-    decides_the_ending = feature.role is Role.OCCURRENCE and feature.ending and repeated < 0.02
+    decides_the_ending = feature.nature is Nature.OCCURRENCE and feature.ending and repeated < 0.02
     # Who did the last of many rounds tells how the case went on, more than it made it go.
-    last_of_many = feature.role is Role.OWNER and repeated > 0.6
+    last_of_many = feature.nature is Nature.OWNER and repeated > 0.6
     return not (decides_the_ending or last_of_many or _of_an_earlier_round(table, count))
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from counterflow.features.table import Role, SituationTable
+from counterflow.features.table import Nature, SituationTable
 from counterflow.questions.levers import Lever
 from counterflow.replay.imagining import unrecorded
 from counterflow.replay.predictor import Predictor
@@ -43,13 +43,13 @@ class Precedents:
 
     def open_to(self, lever: Lever, situations: SituationTable, predictor: Predictor) -> Bools:
         """Which values of the lever's grid cases like each situation have had, as (values, situations)."""
-        name, role, grid = lever.name, lever.feature.role, lever.grid[:, None]
+        name, role, grid = lever.name, lever.feature.nature, lever.grid[:, None]
 
         def usual() -> Floats:
             drawn = predictor.abduct(unrecorded(situations, [name])).replay({}, [name])[name]
             return drawn.reshape(-1, len(situations))
 
-        if role is Role.OCCURRENCE:
+        if role is Nature.OCCURRENCE:
             drawn = usual()
             possible = np.isnan(drawn).all(0) | ((drawn == grid[:, None]).mean(1) >= _POSSIBLE)
             often = self._with_ending(lever, situations, np.where(grid == 0, _SKIPPED, _REPEATED))
@@ -84,7 +84,7 @@ class Precedents:
 
     def _on_staff(self, lever: Lever, times: Floats) -> Bools:
         """Work goes to nobody who had left or not yet come."""
-        if lever.feature.role is not Role.OWNER:
+        if lever.feature.nature is not Nature.OWNER:
             return np.ones(1, dtype=bool)
         seen = np.where(self.table[lever.name].values == lever.grid[:, None], self.table.times, np.nan)
         first, last = np.fmin.reduce(seen, 1, keepdims=True), np.fmax.reduce(seen, 1, keepdims=True)

@@ -6,7 +6,7 @@ looks for a mark that bookkeeping leaves and a cause does not, such as a cut thr
 
 import numpy as np
 
-from counterflow.features.table import Cell, Column, Feature, Role, SituationTable
+from counterflow.features.table import Cell, Column, Feature, Nature, SituationTable
 from counterflow.roles.restating import FEWEST_ROWS, SLIPS, TIME_UNITS, bands, determines, follows, rounds
 from counterflow.values import DAY, Bools, Floats, Ints, Kind, Scale
 
@@ -39,7 +39,7 @@ def _sample(table: SituationTable) -> Ints:
 
 def _evidence(column: Column, table: SituationTable) -> str | None:
     feature = column.feature
-    if feature.part or feature.total or feature.role is Role.OCCURRENCE:
+    if feature.part or feature.total or feature.nature is Nature.OCCURRENCE:
         return None  # the course of the case makes these agree with the target
     return _late_date(column, table) or _restates(column, table) or _filled_in(column, table[table.target])
 
@@ -61,7 +61,7 @@ def _restates(column: Column, table: SituationTable) -> str | None:
     if _is_measured(target):
         if scale.numeric and (rounds(values, outcomes) or follows(values, outcomes)):
             return f"it is '{name}' in other units: the two move in lockstep"
-        if column.feature.role is not Role.OWNER and bands(values, outcomes):
+        if column.feature.nature is not Nature.OWNER and bands(values, outcomes):
             return f"it only cuts '{name}' into bands"
         return _from_the_calendar(column, table)
     if determines(outcomes, values) or (scale.kind is Kind.CATEGORY and determines(values, outcomes)):

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from counterflow.features.table import Role, SituationTable
+from counterflow.features.table import Nature, SituationTable
 from counterflow.features.tiers import Tiers
 from counterflow.values import Bools, Floats, Kind
 
@@ -75,7 +75,7 @@ def ties(table: SituationTable) -> list[Tie]:
             for name, column in table.columns.items()
             if name != table.target
             and column.feature.scale.kind is Kind.NUMBER
-            and column.feature.role in (Role.SETTING, Role.CIRCUMSTANCE)
+            and column.feature.nature in (Nature.SETTING, Nature.CIRCUMSTANCE)
         }
     )
     found: list[tuple[float, tuple[str, ...], bool]] = []

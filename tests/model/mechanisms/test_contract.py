@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from counterflow.features.table import Cell, Role
+from counterflow.features.table import Cell, Nature
 from counterflow.model.mechanisms.composite import Gated, Mixture, Summed, Total
 from counterflow.model.mechanisms.contract import Seen
 from counterflow.model.mechanisms.discrete import Choice, Repeats, Threshold
@@ -87,7 +87,7 @@ def fitted(request, tabulate):
     cells = np.where(np.isnan(y.values), Cell.SKIPPED, Cell.OBSERVED).astype(np.int8)
     columns = {
         "x": replace(x, feature=replace(x.feature, part=kind is Summed)),
-        "count": replace(count, feature=replace(count.feature, role=Role.OCCURRENCE)),
+        "count": replace(count, feature=replace(count.feature, nature=Nature.OCCURRENCE)),
         "y": replace(y, feature=replace(y.feature, **traits), cells=cells),
     }
     table = replace(table, columns=columns, target="y" if kind is Summed else "count")

@@ -16,7 +16,7 @@ from counterflow.features.situations import (
     until_last,
     whole_cases,
 )
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 from counterflow.values import Kind
 
 
@@ -25,13 +25,13 @@ def _until_recorded(process: Process, name: str) -> Situations:
     return replace(cases, pending=cases.pending & process.log.case_attributes[name].isna().to_numpy())
 
 
-CASE_ATTRIBUTE = Measure("", Takes.NOTHING, "case", Kind.NUMBER, Role.CIRCUMSTANCE, "{0}", _until_recorded)
+CASE_ATTRIBUTE = Measure("", Takes.NOTHING, "case", Kind.NUMBER, Nature.CIRCUMSTANCE, "{0}", _until_recorded)
 EVENT_ATTRIBUTE = Measure(
     "",
     Takes.ATTRIBUTE,
     "data",
     Kind.NUMBER,
-    Role.SETTING,
+    Nature.SETTING,
     "{0} at {1}",
     lambda process, _, step: each_instance(process, step),
 )
@@ -53,7 +53,7 @@ def event_attribute(situations: Situations, name: str, step: str) -> Measured:
     Takes.ATTRIBUTE,
     "data",
     Kind.FLAG,
-    Role.DERIVED,
+    Nature.DERIVED,
     "whether any {1} had {0}",
     lambda process, _, step: until_last(process, step),
     total=True,

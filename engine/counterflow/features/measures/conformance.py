@@ -11,10 +11,10 @@ from counterflow.features.coding import encode
 from counterflow.features.measures.definition import Measure, Takes
 from counterflow.features.process import Process
 from counterflow.features.situations import Measured, Phase, Situations, recorded, whole_cases
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 from counterflow.values import Kind
 
-_conformance = partial(Measure, perspective="conformance", role=Role.DERIVED, costly=True)
+_conformance = partial(Measure, perspective="conformance", nature=Nature.DERIVED, costly=True)
 
 
 @_conformance("deviation", Takes.NOTHING, kind=Kind.FLAG, label="whether the case deviated from the net")

@@ -16,15 +16,15 @@ from counterflow.features.situations import (
     recorded,
     whole_cases,
 )
-from counterflow.features.table import Cell, Role
+from counterflow.features.table import Cell, Nature
 from counterflow.log.event_log import MICROSECONDS
 from counterflow.values import DAY, Floats, Ints, Kind, Scale, parse_duration
 
 _WEEKDAYS = Scale(
     Kind.CATEGORY, ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 )
-_when = partial(Measure, perspective="time", role=Role.CIRCUMSTANCE)
-_elapsed = partial(Measure, perspective="time", role=Role.TIME, elapsed=True)
+_when = partial(Measure, perspective="time", nature=Nature.CIRCUMSTANCE)
+_elapsed = partial(Measure, perspective="time", nature=Nature.TIME, elapsed=True)
 
 
 @_when("timestamp", Takes.NOTHING, kind=Kind.DATE, label="the case's start date")

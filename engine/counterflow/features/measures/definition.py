@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from counterflow.features.situations import Measured, Situations, whole_cases
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 from counterflow.values import Kind
 
 Compute = Callable[..., Measured]
@@ -32,7 +32,7 @@ class Measure:
     takes: Takes
     perspective: str
     kind: Kind
-    role: Role
+    nature: Nature
     label: str  # a template: {0} and {1} are the arguments, {all} lists them
     cut: Callable[..., Situations] = lambda process, *_: whole_cases(process)  # its situations as a target
     total: bool = False  # it sums over the instances of its steps

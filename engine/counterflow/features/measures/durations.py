@@ -9,11 +9,11 @@ import pandas as pd
 from counterflow.features.measures.definition import Measure, Takes
 from counterflow.features.process import Process
 from counterflow.features.situations import Measured, Phase, Situations, each_instance, until_last
-from counterflow.features.table import Cell, Role
+from counterflow.features.table import Cell, Nature
 from counterflow.log.event_log import MICROSECONDS
 from counterflow.values import Ints, Kind
 
-_span = partial(Measure, perspective="time", kind=Kind.DURATION, role=Role.TIME)
+_span = partial(Measure, perspective="time", kind=Kind.DURATION, nature=Nature.TIME)
 
 
 @_span("duration", Takes.NOTHING, label="the case's duration", elapsed=True)

@@ -18,18 +18,18 @@ from counterflow.features.situations import (
     until_first,
     whole_cases,
 )
-from counterflow.features.table import Cell, Role
+from counterflow.features.table import Cell, Nature
 from counterflow.values import Bools, Floats, Ints, Kind, Scale
 
 START, END = "(start)", "(end)"
-_flow = partial(Measure, perspective="control flow", kind=Kind.CATEGORY, role=Role.DERIVED)
+_flow = partial(Measure, perspective="control flow", kind=Kind.CATEGORY, nature=Nature.DERIVED)
 
 
 @_flow(
     "count",
     Takes.STEP,
     kind=Kind.COUNT,
-    role=Role.OCCURRENCE,
+    nature=Nature.OCCURRENCE,
     label="the number of times {0} was done",
     cut=whole_cases,
     of_occurrence=True,

@@ -11,11 +11,11 @@ from counterflow.errors import InputError
 from counterflow.features.coding import encode
 from counterflow.features.measures.definition import Measure, Takes
 from counterflow.features.situations import Measured, Situations
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 from counterflow.profile.events import ACTIVITY
 from counterflow.values import Kind
 
-FUNCTION = Measure("", Takes.NOTHING, "function", Kind.NUMBER, Role.DERIVED, "{0}", costly=True)
+FUNCTION = Measure("", Takes.NOTHING, "function", Kind.NUMBER, Nature.DERIVED, "{0}", costly=True)
 
 
 @dataclass(frozen=True, eq=False)

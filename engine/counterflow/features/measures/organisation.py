@@ -9,10 +9,10 @@ import pandas as pd
 from counterflow.features.measures.definition import Measure, Takes
 from counterflow.features.process import Process
 from counterflow.features.situations import Measured, Situations, until_last
-from counterflow.features.table import Cell, Role
+from counterflow.features.table import Cell, Nature
 from counterflow.values import Kind
 
-_organisation = partial(Measure, perspective="organisation", role=Role.DERIVED, needs_resources=True)
+_organisation = partial(Measure, perspective="organisation", nature=Nature.DERIVED, needs_resources=True)
 
 
 @_organisation("handovers", Takes.NOTHING, kind=Kind.COUNT, label="the number of handovers")

@@ -14,7 +14,7 @@ from counterflow.errors import InputError
 from counterflow.features.measures.definition import Measure, Takes
 from counterflow.features.process import Process
 from counterflow.features.situations import Measured, Phase, Situations, each_instance
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 from counterflow.log.event_log import MICROSECONDS
 from counterflow.values import DAY, Floats, Ints, Kind, Scale
 
@@ -22,7 +22,7 @@ Gauge = Callable[[Process, Ints, Ints], Floats]
 """Reads the process at some instants, each on behalf of a case."""
 
 _LONGEST = 365_000 * DAY
-_window = partial(Measure, perspective="workload", role=Role.CIRCUMSTANCE, costly=True)
+_window = partial(Measure, perspective="workload", nature=Nature.CIRCUMSTANCE, costly=True)
 _at_step = partial(_window, takes=Takes.STEP, cut=each_instance)
 
 

@@ -9,7 +9,7 @@ from itertools import combinations, product
 import numpy as np
 from numpy.typing import NDArray
 
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 from counterflow.model.mechanisms.responses import Fit
 from counterflow.model.mechanisms.sample import FEWEST_ROWS, MOST_LEVELS, Sample, support
 from counterflow.model.mechanisms.stepwise import Prices
@@ -119,7 +119,7 @@ class Design:
         many = [
             self.sample.shapes(column.feature.name).ranks[1][self._rows]
             for column in columns
-            if len(column.feature.scale.levels) > MOST_LEVELS and column.feature.role is not Role.OWNER
+            if len(column.feature.scale.levels) > MOST_LEVELS and column.feature.nature is not Nature.OWNER
         ]
         return [groups for groups in (self.clusters, *many) if len(np.unique(groups)) < self.rows / 3]
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from counterflow.features.table import Role
+from counterflow.features.table import Nature
 from counterflow.model.mechanisms.contract import Mechanism
 from counterflow.model.mechanisms.design import Design, parents
 from counterflow.model.mechanisms.discrete import Choice, Repeats, Threshold
@@ -155,12 +155,12 @@ class Forms:
         They show that a case got far, and would seem to bring its ending about.
         """
         table = self.design.sample.table
-        if not (table[self.name].feature.ending and table[self.name].feature.role is Role.OCCURRENCE):
+        if not (table[self.name].feature.ending and table[self.name].feature.nature is Nature.OCCURRENCE):
             return self.design
 
         def survivor(name: str) -> bool:
             step = table.columns.get(table[name].feature.gate or name)
-            if step is None or step.feature.role is not Role.OCCURRENCE or step.feature.ending:
+            if step is None or step.feature.nature is not Nature.OCCURRENCE or step.feature.ending:
                 return False
             reached = happened[step.values[self.design.mask] > 0]
             return not 0.01 * len(reached) < reached.sum() < 0.99 * len(reached)
