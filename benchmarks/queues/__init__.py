@@ -1,0 +1,1 @@
+"""Processes with clocks and queues, on SimPy, in which the other cases go on competing during a replay."""
