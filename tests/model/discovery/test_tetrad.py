@@ -85,8 +85,21 @@ def test_a_bare_list_of_edges(read):
 def test_any_names_survive_a_round_trip(tmp_path_factory, names):
     graph = CausalGraph(tuple(names), (Edge(names[0], names[1], "o->"), Edge(names[1], names[2])))
     path = tmp_path_factory.mktemp("graph") / "graph.txt"
-    path.write_text(to_tetrad(graph))
-    assert read_graph(path, str) == graph
+    path.write_text(to_tetrad(graph), encoding="utf-8")
+
+    def among_the_nodes(name):
+        if name not in names:
+            raise InputError(name)
+        return name
+
+    assert read_graph(path, among_the_nodes) == graph
+
+
+def test_saved_names_hold_nothing_that_tetrad_splits_at():
+    names = ("Team size@Team charter", "total_duration(A, B)", "a b", "a.b", "(case) Nr.;")
+    lines = to_tetrad(CausalGraph(names, (Edge(*names[:2]),))).splitlines()
+    assert lines[1] == "Team.size@Team.charter;total_duration(A%2C%20B);a%20b;a.b;%28case)%20Nr.%3B"
+    assert lines[4] == "1. Team.size@Team.charter --> total_duration(A%2C%20B)"
 
 
 @pytest.mark.filterwarnings("ignore:::pydot.dot_parser")

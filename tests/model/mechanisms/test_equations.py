@@ -21,6 +21,7 @@ NAMES = [
     "Team size@Team charter",
     "total_duration(A (b), C-1)",
     "a-b",
+    "R&D",
     "noise",
 ]
 
@@ -49,7 +50,22 @@ def parse(text):
         ("-x # 5", -2),
         ("2 * (x + 1)", 16),
         ("round(2.5) + round(0.5, 0)", 4),
-        ("round(-2.5)", -2),
+        ("2 * x % 4", 2),
+        ("(-2)^2 - (2^2) - 3^2", -9),
+        # As mXparser 4.4 gives them, which the original plugins use.
+        ("2 * 7 # 4", 6),
+        ("14 / x # 4", 14 / 3),
+        ("20 # 11 # 5 + x # 2^2", 7),
+        ("round(-2.5, 0)", -3),
+        ("round(1.005, 2) + round(2.675, 2)", 3.69),
+        ("floor(4.35 * 100) + ceil(0.1 * 3 * 10)", 438),
+        ("ln(exp(2)) + log10(1000) + log2(8) + log(2, 16)", 12),
+        ("mod(-x,4) * sgn(-3)", 3),
+        ("if(x>1,3,4)", 3),
+        ("if(x < 8, 3, 1 / 0)", 3),
+        ("if(x = 7 && x <> 8, 1, 2)", 1),
+        ("if((x <= 6) | (x - 1 >= 7), 1, if(x != 7, 2, 3))", 3),
+        ("if(1 | 0 & 0, 1, 2) + if(0.1 + 0.2 == 0.3, 10, 20)", 11),
         ("round(x / 4, 1)", 1.8),
         ("floor(x / 2) + ceil(x / 2)", 7),
         ("max(1, x, 3) + min(x,2) + abs(-1)", 10),
@@ -114,6 +130,17 @@ def test_shapes_broadcast_and_undefined_values_are_nan():
     np.testing.assert_array_equal(result, [[3, np.nan], [np.nan, np.nan]])
 
 
+def test_an_undefined_condition_gives_no_value_and_a_name_may_hold_a_sign_of_one():
+    equation = parse("y = if(sqrt(x) > 1, R&D, 0)")["y"]
+    result = equation.evaluate({"x": np.array([4.0, 1.0, -1.0]), "R&D": np.array(5.0)})
+    np.testing.assert_array_equal(result, [5, 0, np.nan])
+
+
+def test_the_first_syntax_keeps_its_meanings():
+    stored = parse_equations("y = 2 * 7 # 4 + 10 * round(-2.5) + 100 * -2^2", str, "model", syntax=1)
+    assert stored["y"].evaluate({}) == 2 - 20 - 400
+
+
 def test_equations_can_be_sent_to_workers():
     equations = parse("y = max(x, 1) + noise")
     assert pickle.loads(pickle.dumps(equations)) == equations  # noqa: S301
@@ -149,6 +176,9 @@ def test_files_as_people_type_them(text):
         ("y = max(x)", "at least 2"),
         ("y = max(0,5 * x, 1)", "decimals with a point"),
         ("y = 1,000 * x", "ambiguous"),
+        ("y = 3 * -2^2", r"Add brackets: \(-2\)\^2 or -\(2\^2\)"),
+        ("y = (x > 1) * 2", "goes in if"),
+        ("y = if(x > 1, 2)", "at least 3"),
         ("y = 1e999", "1e999"),
         ("y = 5d + d", "both a feature and a unit"),
         ("y = x * noise", "'noise' must be added once"),
@@ -185,6 +215,7 @@ def test_fuzzed_text_gives_equations_that_round_trip_or_an_input_error():
         "noise",
         "max(",
         "round(",
+        "if(x<1,2,",
         "5d",
         "duration()",
         " + x",

@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import permutations, product
 from pathlib import Path
 from typing import cast, get_args
+from urllib.parse import unquote
 
 from counterflow.errors import InputError
 from counterflow.files import read_text
@@ -32,6 +33,8 @@ _EDGE = re.compile(rf"(?:\d+[.)]\s+)?+({_QUOTED}|.+?)\s({_MARKS})\s(.+)")
 _REMARKS = re.compile(rf"(?:\s(?:dd|nl|pd|pl)){{1,2}}$|\s\[(?:no edge|edge|\S+ (?:{_MARKS}) \S+)\]:.*")
 _HEADING = re.compile(r"graph\s+(nodes|edges)\s*:?(.*)", re.IGNORECASE)
 _APPENDIX = re.compile(r"(graph (node )?attributes|\w+ triples).*:", re.IGNORECASE)
+# Tetrad splits at white space, commas and semicolons, and takes a name in brackets for a latent variable.
+_UNFIT_FOR_TETRAD = re.compile(r'[\s,;%"`\u201c]|^[^\w]')
 _DOT_ENDS = {"<": "normal", ">": "normal", "o": "odot", "-": "none"}
 
 
@@ -80,9 +83,9 @@ class _Names:
         try:
             return self._resolve(text)
         except InputError as error:
-            if "." in text:  # Tetrad writes a space as a full stop
+            for spelling in (unquote(text), text.replace(".", " ")):  # see `_tetrad_name`
                 with suppress(InputError):
-                    return self._resolve(text.replace(".", " "))
+                    return self._resolve(spelling)
             return error
 
 
@@ -179,11 +182,12 @@ def read_graph(path: Path, resolve: Callable[[str], str]) -> CausalGraph:
 
 
 def to_tetrad(graph: CausalGraph) -> str:
+    names = {name: _tetrad_name(name, graph.nodes) for name in graph.nodes}
     edges = [
-        f"{number}. {_quote(edge.source)} {edge.mark} {_quote(edge.target)}"
+        f"{number}. {names[edge.source]} {edge.mark} {names[edge.target]}"
         for number, edge in enumerate(graph.edges, 1)
     ]
-    return "\n".join(["Graph Nodes:", ";".join(map(_quote, graph.nodes)), "", "Graph Edges:", *edges, ""])
+    return "\n".join(["Graph Nodes:", ";".join(names.values()), "", "Graph Edges:", *edges, ""])
 
 
 def to_dot(graph: CausalGraph) -> str:
@@ -245,8 +249,15 @@ def _causes_first(nodes: list[str], edges: list[Edge], path: Path) -> tuple[str,
         raise InputError(f"{path}: the edges {cycle} form a cycle. Remove or reverse one of them.") from error
 
 
-def _quote(name: str) -> str:
-    return name if re.fullmatch(r"\w[\w@():./-]*", name) else '"' + name.replace('"', '""') + '"'
+def _tetrad_name(name: str, nodes: tuple[str, ...]) -> str:
+    """Tetrad has no quotes. A space is a full stop, as in its own tables, where that can be read back.
+
+    Otherwise whatever it would split at is percent-encoded.
+    """
+    dotted = name.replace(" ", ".")
+    if "." not in name and dotted not in nodes and not _UNFIT_FOR_TETRAD.search(dotted):
+        return dotted
+    return _UNFIT_FOR_TETRAD.sub(lambda sign: "".join(f"%{byte:02X}" for byte in sign[0].encode()), name)
 
 
 def _dot_name(name: str) -> str:

@@ -7,7 +7,14 @@ from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
 from counterflow.errors import InputError
-from counterflow.model.mechanisms.expression import QUOTED, Expression, parse_expression, quote, unquote
+from counterflow.model.mechanisms.expression import (
+    QUOTED,
+    SYNTAX,
+    Expression,
+    parse_expression,
+    quote,
+    unquote,
+)
 from counterflow.values import Floats
 
 MAX_LINES = 5_000
@@ -42,13 +49,15 @@ class Equation:
         return self.expression.evaluate(values)
 
 
-def parse_equations(text: str, resolve: Callable[[str], str], source: str) -> dict[str, Equation]:
+def parse_equations(
+    text: str, resolve: Callable[[str], str], source: str, syntax: int = SYNTAX
+) -> dict[str, Equation]:
     """The equations by canonical name, causes first. `source` names the text in errors."""
     resolve = cache(resolve)
     equations: dict[str, Equation] = {}
     for number, line in _lines(text, source):
         try:
-            equation = _parse_line(line, number, resolve)
+            equation = _parse_line(line, number, resolve, syntax)
         except InputError as error:
             raise InputError(f"{source}, line {number}: {error}") from error
         if (first := equations.setdefault(equation.name, equation)) != equation:
@@ -77,12 +86,12 @@ def _lines(text: str, source: str) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def _parse_line(line: str, number: int, resolve: Callable[[str], str]) -> Equation:
+def _parse_line(line: str, number: int, resolve: Callable[[str], str], syntax: int) -> Equation:
     if len(line) > MAX_LINE_LENGTH:
         raise InputError(f"It is over {MAX_LINE_LENGTH:,} characters. Write one equation per line.")
     if not (sides := _SIDES.fullmatch(line)):
         raise InputError("Expected one whole equation, as in 'y = 2 * x + noise'. A comment starts with '#'.")
-    return Equation(resolve(unquote(sides[1].strip())), parse_expression(sides[2], resolve), number)
+    return Equation(resolve(unquote(sides[1].strip())), parse_expression(sides[2], resolve, syntax), number)
 
 
 def _check_units(equations: Mapping[str, Equation], source: str) -> None:
