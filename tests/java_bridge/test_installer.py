@@ -6,7 +6,7 @@ import pytest
 
 from counterflow.errors import InputError
 from counterflow_bridge import installer
-from counterflow_bridge.prom_home import Register, find_home
+from counterflow_bridge.prom_home import Register, find_home, package_entry
 
 JAVA_8 = 52
 
@@ -18,7 +18,7 @@ def contents(folder):
 def test_installing_can_be_repeated_fail_and_be_undone(prom, monkeypatch):
     home = find_home(prom)
     register = Register(home)
-    register.add({"name": "Counterflow", "version": "0.0.1"}, "Log")
+    register.add(package_entry({"name": "Counterflow", "version": "0.0.1"}, ["Log"]))
     register.save()
     untouched = contents(prom).keys()
     (home.packages / "counterflow-0.0.1").mkdir()

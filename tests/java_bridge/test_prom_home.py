@@ -1,10 +1,12 @@
+import ntpath
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
 from counterflow.errors import InputError
-from counterflow_bridge import installer
-from counterflow_bridge.prom_home import Register, find_home
+from counterflow_bridge import installer, jvm
+from counterflow_bridge.prom_home import Register, find_home, package_entry
 
 REGISTER = """<?xml version='1.0' encoding='iso-8859-1'?>
 <packages>
@@ -41,7 +43,7 @@ def test_packages_are_where_prom_looks(tmp_path, ini, packages):
 def test_adding_and_removing_a_package_restores_the_register(tmp_path):
     home = find_home(lay_out(tmp_path))
     register = Register(home)
-    register.add({"name": "New One", "version": "1.0+x"}, "Log")
+    register.add(package_entry({"name": "New One", "version": "1.0+x"}, ["Log"]))
     register.save()
     register = Register(home)
     assert register.folders("new one") == [tmp_path / "packages/new_one-1.0_x"]
@@ -75,3 +77,51 @@ def test_what_is_missing_is_named_and_nothing_changes(tmp_path, monkeypatch, abs
 def test_running_needs_the_plugin(tmp_path):
     with pytest.raises(InputError, match="counterflow prom install --home"):
         installer.run(lay_out(tmp_path))
+
+
+@pytest.fixture
+def started(tmp_path, monkeypatch):
+    """Gives the class path and the options with which `prom run` starts Java."""
+    bridge = lay_out(tmp_path) / f"packages/counterflow-{version('counterflow')}/lib/counterflow-bridge.jar"
+    bridge.parent.mkdir(parents=True)
+    bridge.touch()
+    calls = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("JAVA_TOOL_OPTIONS", raising=False)
+    monkeypatch.setattr(jvm, "start", lambda classpath, *options: calls.append((classpath, options)))
+    monkeypatch.setattr(jvm, "run_main", lambda *_: 0)
+
+    def run():
+        installer.run(tmp_path)
+        return calls.pop()
+
+    return run
+
+
+def test_running_with_the_packages_on_another_drive(tmp_path, monkeypatch, started):
+    relative = ntpath.relpath
+
+    def on_windows(jar):
+        return relative(f"{'C' if 'packages' in jar.parts else 'D'}:/ProM/{jar.name}", "D:/ProM")
+
+    monkeypatch.setattr("os.path.relpath", on_windows)
+    framework, bridge = started()[0]
+    assert framework == "ProM-Framework-6.jar"
+    assert Path(bridge).is_absolute() and Path(bridge).is_file()
+
+
+@pytest.mark.parametrize(
+    ("system", "launcher", "text"),
+    [
+        ("win32", "ProM614.bat", '@rem java -Xmx1G\r\n@java -da -Xmx4G -classpath "%X%" -Dsort="a b" UI\r\n'),
+        ("win32", "ProM614.l4j.ini", '# -Xmx1G\n-da\n-Xmx4G\n-Dsort="a b"\n'),
+        ("linux", "ProM614.sh", 'MEM=4G\n$JAVA -da -Xmx${MEM} -Dsort="a b" -Dlib=${LIBDIR} ${MAIN}\n'),
+    ],
+)
+def test_running_takes_proms_own_options(tmp_path, monkeypatch, started, system, launcher, text):
+    (tmp_path / launcher).write_text(text)
+    (tmp_path / launcher.replace("614", "PM614")).write_text("java -Xmx1G PackageManager")
+    monkeypatch.setattr("sys.platform", system)
+    assert set(started()[1][:-3]) == {"-da", "-Xmx4G", "-Dsort=a b"}
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xmx8g")
+    assert "-Xmx4G" not in started()[1]

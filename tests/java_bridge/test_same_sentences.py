@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import counterflow
-from counterflow_bridge import installer, jars
+from counterflow_bridge import installer, jars, package
 from counterflow_bridge.prom_home import Register, find_home
 
 TARGET, GOAL, CASE = "Kosten@Prüfung", "<= 100", "№7"
@@ -98,7 +98,7 @@ def test_a_prom_script(prom, log, sentences):
 
 def test_an_xlog_in_python(prom, log, sentences):
     home = find_home(prom)
-    classpath = [*installer.compile_classpath(home), *Register(home).jars("JAXB")]
+    classpath = [*package.compile_classpath(home), *Register(home).jars("JAXB")]
     assert (
         output(sys.executable, "-c", XLOG_IN_PYTHON, log, TARGET, GOAL, CASE, *classpath) == sentences.split()
     )

@@ -1,13 +1,18 @@
 """Commands that the output suggests, ready to paste."""
 
+import re
 import shlex
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from counterflow.settings import Reading, Settings
 from counterflow.values import format_duration
 
-_CARRIED = (*Reading.model_fields, "join", "net", "cluster")
+_PLAIN_ON_WINDOWS = re.compile(r"--[a-z-]+|[\w.\\/][\w.:\\/-]*")
+# What cmd.exe or PowerShell acts on even in double quotes, the only quotes that both know.
+_LIVE_ON_WINDOWS = re.compile(r'["`\u201c-\u201e\r\n]|\$[\w({$?^:]|%\w\w[^%]*%')
+_CARRIED = (*Reading.model_fields, "join", "net", "cluster", "calendar", "holidays")
 _REPEATED = {
     "end_activities": "--end-activity",
     "where": "--where",
@@ -24,7 +29,21 @@ def explain_command(path: Path | None, settings: Settings, target: str, goal: st
     log = f"./{path}" if str(path).startswith("-") else str(path)
     cases = ["--all"] if case is None else ["--case", case]
     question = ["--target", target, "--goal", goal, *cases]
-    return shlex.join(["counterflow", "explain", log, *_flags(settings), *question])
+    return shell_command(["counterflow", "explain", log, *_flags(settings), *question])
+
+
+def shell_command(words: Sequence[str]) -> str:
+    """For this system's shell; on Windows, for cmd.exe and PowerShell alike."""
+    return " ".join(map(_windows_word, words)) if sys.platform == "win32" else shlex.join(words)
+
+
+def _windows_word(word: str) -> str:
+    if _PLAIN_ON_WINDOWS.fullmatch(word):
+        return word
+    if _LIVE_ON_WINDOWS.search(word):
+        return '"<type this value, quoted for your shell>"'
+    closing_backslashes = len(word) - len(word.rstrip("\\"))  # they would escape the quote
+    return '"' + word + "\\" * closing_backslashes + '"'
 
 
 def duration_goal(seconds: float) -> str:
@@ -36,11 +55,15 @@ def _flags(settings: Settings) -> Iterator[str]:
     if settings.table:
         yield "--table"
     for name in _CARRIED:
-        if isinstance(value := getattr(settings, name), str | Path):
-            yield from (f"--{name.replace('_', '-')}", str(value))
+        given = getattr(settings, name)
+        for value in given if isinstance(given, tuple) else [given]:
+            if isinstance(value, str | Path):
+                yield from (f"--{name.replace('_', '-')}", str(value))
     for name, group in settings.groups.items():
         for activity in group.activities if group.model_fields_set == {"activities"} else ():
             yield from ("--group", f"{name}={activity}")
+    for name, role in settings.roles.items():
+        yield from ("--role", f"{name}={role}")
     for name, flag in _REPEATED.items():
         for value in getattr(settings, name):
             yield from (flag, value)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from counterflow.errors import InputError
-from counterflow_bridge import installer, jars
+from counterflow_bridge import jars, package
 from counterflow_bridge.prom_home import find_home
 
 
@@ -16,7 +16,7 @@ def main() -> int:
         if given.command == "jar":
             jars.build_jar(given.jar, jars.sources(jars.BRIDGE))
         elif given.command == "classpath":
-            print(*installer.compile_classpath(find_home(given.home)), sep=os.pathsep)
+            print(*package.compile_classpath(find_home(given.home)), sep=os.pathsep)
         else:
             from counterflow_bridge import jvm
 

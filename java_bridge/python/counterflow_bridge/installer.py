@@ -11,17 +11,9 @@ from tempfile import TemporaryDirectory
 
 from counterflow.errors import InputError
 from counterflow_bridge import jars
+from counterflow_bridge.package import BRIDGE_JAR, PACKAGE, PLUGIN_JAR, build_jars, entry
 from counterflow_bridge.prom_home import PromHome, Register, find_home
 
-PACKAGE = "Counterflow"
-_PLUGIN_JAR = "counterflow.jar"
-_BRIDGE_JAR = "lib/counterflow-bridge.jar"  # apart, as JPype needs it before ProM has loaded any package
-_ENTRY = {
-    "os": "all",
-    "desc": "Counterfactual explanations for the cases of an event log",
-    "auto": "false",
-    "hasPlugins": "true",
-}
 JAVA_OPTIONS = (
     "-Djava.system.class.loader=org.processmining.framework.util.ProMClassLoader",
     "--add-opens=java.base/java.net=ALL-UNNAMED",
@@ -32,48 +24,24 @@ def install(folder: Path) -> Path:
     """Build and register the plugin, and return its folder. ProM's files change only once it is built."""
     home = find_home(folder)
     register = Register(home)
-    release = version("counterflow")
-    package = register.folder(PACKAGE, release)
+    package = register.folder(PACKAGE, version("counterflow"))
     outdated = set(register.folders(PACKAGE)) - {package}
     try:
         with TemporaryDirectory(prefix=".counterflow-", dir=home.packages) as scratch:
             built = Path(scratch, "built")
-            _build(built, home)
+            build_jars(built, home)
+            (built / "python.txt").write_text(sys.executable + "\n", encoding="utf-8")
             register.remove(PACKAGE)
-            register.add({"name": PACKAGE, "version": release, "url": package.as_uri(), **_ENTRY}, "Log")
+            register.add(entry(package.as_uri(), ["Log"]))
             _put_in_place(built, package, register)
         for old in filter(Path.exists, outdated):
             shutil.rmtree(old)
     except OSError as error:
         raise _cannot_change(home, error) from error
     # ProM remembers a package's plugins by its version, and would miss those that a new build adds.
-    forget = (jars.jdk_tool("java"), "-cp", package / _PLUGIN_JAR, "org.counterflow.prom.ForgetPlugins")
+    forget = (jars.jdk_tool("java"), "-cp", package / PLUGIN_JAR, "org.counterflow.prom.ForgetPlugins")
     subprocess.run(forget, capture_output=True)
     return package
-
-
-def _build(package: Path, home: PromHome) -> None:
-    classpath, bridge = compile_classpath(home), package / _BRIDGE_JAR
-    bridge.parent.mkdir(parents=True)
-    jars.build_jar(bridge, jars.sources(jars.BRIDGE))
-    nets = [jars.NETS] if Register(home).jars("PetriNets") else []
-    jars.build_jar(package / _PLUGIN_JAR, jars.sources(jars.VIEWS, jars.PROM, *nets), [bridge, *classpath])
-    (package / "python.txt").write_text(sys.executable + "\n", encoding="utf-8")
-
-
-def compile_classpath(home: PromHome) -> list[Path]:
-    """The jars of this ProM that the plugin is built against."""
-    register = Register(home)
-    found = [*home.jars(), *register.jars("OpenXES"), *register.jars("PetriNets")]
-    # OpenXES is a package in ProM 6.14, and a library in some other releases.
-    has_xes = any(jar.name.lower().startswith("openxes") for jar in found)
-    if missing := [
-        name for name, there in (("Log", register.jars("Log")), ("OpenXES", has_xes)) if not there
-    ]:
-        raise InputError(
-            f"The ProM in {home.folder} lacks the package {missing[0]}. Install it in the ProM Package Manager."
-        )
-    return found
 
 
 def _put_in_place(built: Path, package: Path, register: Register) -> None:
@@ -117,14 +85,28 @@ def run(folder: Path, files: Sequence[Path] = ()) -> int:
     from counterflow_bridge import jvm
 
     home = find_home(folder)
-    bridge = Register(home).folder(PACKAGE, version("counterflow")) / _BRIDGE_JAR
+    bridge = Register(home).folder(PACKAGE, version("counterflow")) / BRIDGE_JAR
     if not bridge.is_file():
         raise InputError(
             f'The plugin is not in this ProM. Run: counterflow prom install --home "{home.folder}"'
         )
     imports = [str(file.resolve()) for file in files]
     os.chdir(home.folder)  # where ProM looks for ProM.ini
-    # Relative names keep the class path to ASCII, which JPype needs under ProM's class loader.
-    classpath = [os.path.relpath(jar) for jar in (*home.jars(), bridge)]
-    jvm.start(classpath, *JAVA_OPTIONS, f"-Djava.library.path={home.libraries}")
+    jvm.start([_shortest(jar) for jar in (*home.jars(), bridge)], *_java_options(home))
     return jvm.run_main("org.processmining.contexts.uitopia.UI", imports)
+
+
+def _shortest(jar: Path) -> str:
+    """Relative names keep the class path to ASCII, which JPype needs under ProM's class loader."""
+    try:
+        return os.path.relpath(jar)
+    except ValueError:  # on another drive of Windows
+        return str(jar)
+
+
+def _java_options(home: PromHome) -> list[str]:
+    """ProM's own, but for the memory that the user's JAVA_TOOL_OPTIONS sets. A later option wins."""
+    own = home.java_options()
+    if "-Xmx" in os.environ.get("JAVA_TOOL_OPTIONS", ""):
+        own = [option for option in own if not option.startswith("-Xmx")]
+    return [*own, *JAVA_OPTIONS, f"-Djava.library.path={home.libraries}"]

@@ -21,11 +21,15 @@ _NEEDS_JDK = (
 )
 
 
-def sources(*parts: str) -> list[Path]:
-    """The Java files at or under those paths of the checkout, which a wheel holds under `java/`."""
+def root() -> Path:
+    """The checkout, whose Java files a wheel holds under `java/`."""
     here = Path(__file__).parent
-    root = here / "java" if (here / "java").is_dir() else here.parents[2]
-    paths = [root / part for part in parts]
+    return here / "java" if (here / "java").is_dir() else here.parents[2]
+
+
+def sources(*parts: str) -> list[Path]:
+    """The Java files at or under those paths of the checkout."""
+    paths = [root() / part for part in parts]
     return [file for path in paths for file in ([path] if path.is_file() else sorted(path.rglob("*.java")))]
 
 

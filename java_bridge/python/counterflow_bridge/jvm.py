@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from threading import Event
+from threading import Event, current_thread, main_thread
 from typing import Any
 
 import jpype
@@ -26,6 +26,11 @@ def start(classpath: Sequence[str | Path], *options: str) -> None:
             f"JPype cannot start the Java in {os.environ['JAVA_HOME']}: {error}. Set JAVA_HOME to another; "
             "Java 8 needs `pip install jpype1==1.5.2`."
         ) from error
+    if current_thread() is not main_thread():
+        # Java takes the thread that started it for its main one, and at exit would wait for it for ever.
+        threads = jpype.JClass("java.lang.Thread")
+        threads.detach()
+        threads.attachAsDaemon()
     _find("org.counterflow.JPypeTransport").register(_open_session)
     ending = jpype.JClass("java.lang.Thread")(jpype.JProxy("java.lang.Runnable", {"run": end_children}))
     jpype.JClass("org.jpype.JPypeContext").getInstance().addShutdownHook(ending)

@@ -1,6 +1,7 @@
 """A ProM installation: its jars and its register of packages."""
 
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,11 @@ from lxml import etree
 
 from counterflow.errors import InputError
 from counterflow.files import replacing
+
+_MANAGER = re.compile("PM|PackageManager")
+_REMARK = re.compile(r"^\s*(?:#|::|@?rem\b).*", re.IGNORECASE | re.MULTILINE)
+_OPTION = re.compile(r'(?<!\S)-(?:[XD](?:"[^"\n]*"|[^\s"])+|[de]a(?!\S))')
+_MEMORY = re.compile(r"^MEM=(\d+[GMgm])", re.MULTILINE)  # a shell script's variable
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,17 @@ class PromHome:
     def jars(self) -> list[Path]:
         """What ProM starts with."""
         return sorted([*self.folder.glob("dist/*.jar"), *self.libraries.glob("*.jar")])
+
+    def java_options(self) -> list[str]:
+        """Those that ProM's launcher on this system passes to Java, such as its memory."""
+        patterns = ("ProM*.bat", "ProM*.l4j.ini") if sys.platform == "win32" else ("ProM*.sh",)
+        launchers = [file for pattern in patterns for file in sorted(self.folder.glob(pattern))]
+        texts = [file.read_text(encoding="latin-1") for file in launchers if not _MANAGER.search(file.name)]
+        options = [
+            found.replace('"', "") for text in texts for found in _OPTION.findall(_REMARK.sub("", text))
+        ]
+        memory = [f"-Xmx{size}" for text in texts if "-Xmx$" in text for size in _MEMORY.findall(text)]
+        return [option for option in options if not re.search("[$%]", option)] + memory
 
 
 def find_home(folder: Path) -> PromHome:
@@ -44,6 +61,14 @@ def _properties(text: str) -> dict[str, str]:
 
 def _unescaped(match: re.Match[str]) -> str:
     return match[2] or chr(int(match[1], 16))
+
+
+def package_entry(attributes: dict[str, str], dependencies: list[str]) -> etree._Element:
+    """A package, as a repository and the register list it."""
+    entry = etree.Element("package", attributes)
+    for name in dependencies:
+        etree.SubElement(entry, "dependency", name=name)
+    return entry
 
 
 class Register:
@@ -81,11 +106,10 @@ class Register:
                 before.tail = entry.tail
             entry.getparent().remove(entry)
 
-    def add(self, attributes: dict[str, str], dependency: str) -> None:
-        """Add a package after the one that it depends on, which must be installed."""
-        installed = self._entries(dependency)[0].getparent()
-        entry = etree.SubElement(installed, "package", attributes)
-        etree.SubElement(entry, "dependency", name=dependency)
+    def add(self, entry: etree._Element) -> None:
+        """Add a package after those that it depends on, which must be installed."""
+        installed = self._tree.find("installed-packages")
+        installed.append(entry)
         entry.tail, entry.getprevious().tail = entry.getprevious().tail, installed.text
 
     def save(self) -> None:
