@@ -10,6 +10,7 @@ from counterflow.errors import InputError
 from counterflow.features.table import SituationTable
 from counterflow.model.mechanisms.contract import Noise, Seen, Uses, Values, now
 from counterflow.model.mechanisms.equations import Equation, parse_equations
+from counterflow.model.mechanisms.expression import SYNTAX
 from counterflow.model.mechanisms.numbers import RANKS
 from counterflow.model.mechanisms.streams import Draws
 from counterflow.values import Floats, Kind, Scale
@@ -21,6 +22,7 @@ class Given:
     quantiles: Floats  # of the noise in the log, for situations that lack the value
     skippable: tuple[str, ...]  # parents that count as 0 where their activity was skipped
     highest: float | None  # of a feature whose values are whole and from 0
+    syntax: int = 1  # of `text`; model files of the first syntax lack the field
 
     @classmethod
     def of(cls, equation: Equation, table: SituationTable) -> "Given":
@@ -29,7 +31,7 @@ class Given:
             scale.kind, len(scale.levels) - 1.0 if scale.levels else None
         )
         skippable = tuple(name for name in equation.parents if table[name].feature.gate)
-        blank = cls(equation.text, np.zeros(0), skippable, highest)
+        blank = cls(equation.text, np.zeros(0), skippable, highest, SYNTAX)
         noise = column.values - blank._expected({name: table[name].values for name in equation.parents})
         complete = np.all([table[name].observed for name in (equation.name, *equation.parents)], axis=0)
         for case in table.cases[complete & ~np.isfinite(noise)]:
@@ -43,7 +45,9 @@ class Given:
                 f"The equation on line {equation.line} has no value for any case, as '{equation.name}' or a "
                 "parent is always missing. Check it against the data."
             )
-        return cls(equation.text, np.quantile(noise, RANKS, method="inverted_cdf"), skippable, highest)
+        return cls(
+            equation.text, np.quantile(noise, RANKS, method="inverted_cdf"), skippable, highest, SYNTAX
+        )
 
     def uses(self) -> Uses:
         return dict.fromkeys(self._equation.parents, np.ones(1, dtype=bool))
@@ -65,7 +69,7 @@ class Given:
 
     @cached_property
     def _equation(self) -> Equation:
-        return next(iter(parse_equations(self.text, str, "The model file").values()))
+        return next(iter(parse_equations(self.text, str, "The model file", self.syntax).values()))
 
     def _expected(self, values: Values) -> Floats:
         given = {name: values[name] for name in self._equation.parents}
