@@ -1,6 +1,7 @@
 """From a table to a model: choose the orders, then each feature's mechanism in every member."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -26,7 +27,7 @@ def learn(
     rules: Rules, equations: Mapping[str, Equation], seed: int, ties: Sequence[Sequence[str]] = ()
 ) -> CausalModel:
     """Features with an equation keep it. If all have one, the ensemble has one member."""
-    table = rules.table
+    table, rules = rules.table, _without_confounded(rules)
     members = 1 if table.columns.keys() <= equations.keys() else MEMBERS
     sample = Sample(table, seed, members)
     if not len(sample):
@@ -51,3 +52,11 @@ def learn(
         mechanisms[name] = mixed(builders, chosen, np.arange(members))
     scales = {name: table[name].feature.scale for name in mechanisms}
     return CausalModel(table.target, scales, mechanisms, members, len(sample), seed)
+
+
+def _without_confounded(rules: Rules) -> Rules:
+    """An edge marked `<->` says that a hidden cause drives both ends, and that neither drives the other."""
+    if rules.skeleton is None:
+        return rules
+    edges = tuple(edge for edge in rules.skeleton.edges if edge.mark != "<->")
+    return replace(rules, skeleton=replace(rules.skeleton, edges=edges))

@@ -70,6 +70,9 @@ class Design:
             i for i, f in enumerate(self.factors) if f.shape in ("line", "level") and levels[f.feature] <= 12
         ]
 
+    def values(self, name: str) -> Floats:
+        return self._values[name]
+
     def columns(self, terms: Sequence[Term]) -> Floats:
         """The terms' standardised values, a row each."""
         return np.array([self._column(term)[0] for term in terms]).reshape(len(terms), self.rows)

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from counterflow.model.mechanisms.design import PLAIN, Design, parents
+from counterflow.model.mechanisms.extremes import Extremes
 from counterflow.model.mechanisms.responses import Fit, Response
 from counterflow.model.mechanisms.screen import Screen
 from counterflow.model.mechanisms.stepwise import Stepwise
@@ -96,7 +97,14 @@ class Pilot:
         used = np.flatnonzero(slopes.any(0))
         coefficients = slopes / deviations
         kept = tuple(terms[i] for i in used)
-        return Regression(kept, coefficients.T[used], intercepts - coefficients @ centres, self._limits(kept))
+        curved = parents((factor,) for term in kept for factor in term if not factor.indicator)
+        reach = {name: self.extremes.reach(name, design.values(name), members) for name in curved}
+        intercepts = intercepts - coefficients @ centres
+        return Regression(kept, coefficients.T[used], intercepts, self._limits(kept), reach)
+
+    @cached_property
+    def extremes(self) -> Extremes:
+        return Extremes(self.search)
 
     def _limits(self, terms: Sequence[Term]) -> Floats | None:
         """Yes or no says little of a curve's shape, so products and tangled terms end where the cases thin out."""

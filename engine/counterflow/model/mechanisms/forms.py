@@ -174,7 +174,8 @@ class Forms:
         def build(members: Ints) -> Number:
             quantiles = np.quantile((link.apply(self.values) - fit.fitted) / spread, RANKS, method="hazen")
             mean, misfit = found.resampled(members), float(np.hypot(found.misfit, 0.8 * found.unevenness))
-            return Number(mean, link, fit.slope, fit.mixed, misfit, quantiles, self._domain)
+            plausible = found.extremes.plausible(self.values)
+            return Number(mean, link, fit.slope, fit.mixed, misfit, quantiles, self._domain, plausible)
 
         linked = link.apply(self._spread)
         likelihood = log_density((linked - fit.fitted) / spread) - np.log(spread) - link.power * linked

@@ -105,6 +105,7 @@ class Number:
     misfit: float  # the doubt from curves not found and from uneven noise, in spreads of the noise
     quantiles: Floats  # of the noise
     domain: Domain
+    plausible: tuple[float, float] = (-np.inf, np.inf)  # no change moves a value out of this range
 
     def uses(self) -> Uses:
         return self.mean.uses()
@@ -131,6 +132,8 @@ class Number:
             change = self._with_noise(change, *noise.arrays[2:])
         if self.link.log:
             change = (noise.value + self.link.pad) * np.expm1(np.minimum(change, 12))
+        low, high = self.plausible
+        change = np.clip(change, np.minimum(low - noise.value, 0), np.maximum(high - noise.value, 0))
         return self.domain.moved(noise, change)
 
     def describe(self, name: str, scales: Mapping[str, Scale]) -> tuple[str, str]:

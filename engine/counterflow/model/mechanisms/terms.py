@@ -1,8 +1,8 @@
 """Every learned mechanism is built on a sum of terms, each a product of simple shapes of its parents."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import NamedTuple
 
@@ -83,12 +83,13 @@ class Regression:
     coefficients: Floats  # (terms, members)
     intercepts: Floats  # (members,)
     limits: Floats | None = None  # (terms, 2): the least and greatest value that each is taken to have
+    reach: dict[str, Floats] = field(default_factory=dict)  # (2, members): beyond it, a parent does no more
 
     def uses(self) -> Uses:
         return {name: np.any(self.coefficients[at] != 0, axis=0) for name, at in self._touching.items()}
 
     def at(self, world: Values) -> Floats:
-        total = self.intercepts[None, :, None]
+        total, world = self.intercepts[None, :, None], self._reached(self._touching, world)
         for i, coefficients in enumerate(self.coefficients):
             total = total + self._term(i, world) * coefficients[:, None]
         return total
@@ -96,7 +97,9 @@ class Regression:
     def shift(self, world: Values, changed: Values) -> Floats:
         """How much the sum moves, from only the terms that the change touches: exactly 0 where none moves."""
         touched = sorted({i for name, at in self._touching.items() if name in changed for i in at.tolist()})
-        after, total = now(self._touching, world, changed), np.zeros((1, 1, 1))
+        read = {factor.feature for i in touched for factor in self.terms[i]}
+        world, total = self._reached(read, world), np.zeros((1, 1, 1))
+        after = now(read, world, self._reached([name for name in read if name in changed], changed))
         for i in touched:
             moved = self._term(i, after) - self._term(i, world)
             if moved.any():
@@ -124,6 +127,19 @@ class Regression:
         if any(len(term) > 1 for term in terms):
             return "with interactions"
         return "curved" if any(f.shape != "line" and not f.indicator for (f,) in terms) else "linear"
+
+    def _reached(self, names: Iterable[str], values: Values) -> Values:
+        """The parents' values, held within each member's reach."""
+        held = {name: values[name] for name in names}
+        for name in held.keys() & self.reach.keys():
+            low, high = self._shared_reach[name]
+            if (held[name] < low).any() or (held[name] > high).any():
+                held[name] = np.clip(held[name], *self.reach[name][:, :, None])
+        return held
+
+    @cached_property
+    def _shared_reach(self) -> dict[str, tuple[float, float]]:
+        return {name: (float(low.max()), float(high.min())) for name, (low, high) in self.reach.items()}
 
     def _term(self, i: int, values: Values) -> Floats:
         term = term_at(self.terms[i], values)
