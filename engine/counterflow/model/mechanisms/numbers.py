@@ -106,6 +106,7 @@ class Number:
     quantiles: Floats  # of the noise
     domain: Domain
     plausible: tuple[float, float] = (-np.inf, np.inf)  # no change moves a value out of this range
+    gain: float = 1.0  # undoes the dilution of an effect by values far below the link's pad
 
     def uses(self) -> Uses:
         return self.mean.uses()
@@ -131,7 +132,7 @@ class Number:
         if not self._plain and change.any():
             change = self._with_noise(change, *noise.arrays[2:])
         if self.link.log:
-            change = (noise.value + self.link.pad) * np.expm1(np.minimum(change, 12))
+            change = self._scaled(noise.value, change)
         low, high = self.plausible
         change = np.clip(change, np.minimum(low - noise.value, 0), np.maximum(high - noise.value, 0))
         return self.domain.moved(noise, change)
@@ -154,6 +155,15 @@ class Number:
     @cached_property
     def _deviation(self) -> float:
         return float(self.quantiles[2:-2].std()) + 1e-300
+
+    def _scaled(self, value: Floats, change: Floats) -> Floats:
+        """What a change on the log scale adds to the value. One that was next to nothing can still rise."""
+        padded = (value + self.link.pad) * np.expm1(np.minimum(change, 12))
+        if self.gain == 1:
+            return padded
+        return np.maximum(
+            value * np.expm1(np.minimum(self.gain * change, 12)), np.where(change > 0, padded, -np.inf)
+        )
 
     def _with_noise(self, change: Floats, mean: Floats, residual: Floats, anew: Floats) -> Floats:
         """The change of the mean, and with it that of the noise."""
