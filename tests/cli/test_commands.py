@@ -93,7 +93,8 @@ def test_a_learned_model_is_shown_saved_and_reused(run, company):
 
 def test_edges_and_groups_come_from_flags(run, company):
     group = ["--group", "Build=Development", "--group", "Build=Test", "--target", "total_duration(Build)"]
-    edges = run("learn", *company, *group, "--forbid", f"Priority -> {TEAM}", "--json").json["edges"]
+    log, _, _, *question = company  # less its target
+    edges = run("learn", log, *question, *group, "--forbid", f"Priority -> {TEAM}", "--json").json["edges"]
     pairs = {(edge["from"], edge["to"]) for edge in edges}
     assert ("Complexity", "total_duration(Build)") in pairs
     assert ("Priority", TEAM) not in pairs

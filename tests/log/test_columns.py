@@ -153,7 +153,7 @@ def test_a_date_format_settles_the_order(times_of, clock, cells, date_format, ex
         ("24/01/02|24/01/03 10:00", "%y/%m/%d", "row 3.*does not fit the format"),
         ("01/02/2024", "dd/MM/yyyy", "Cannot use the date format"),
         ("2024-01-15 13:00 PM", None, "not a date"),
-        ("2024-01-15 10:00 CET", None, "not a date"),
+        ("2024-01-15 10:00 IST", None, "one of several.*--timezone"),
         ("1|2", None, "not a date"),
         ("2024-01-15|", None, "row 3: there is no timestamp"),
     ],

@@ -225,7 +225,7 @@ def test_other_tools_files_are_read_whole_or_refused_by_name(data):
     [
         ("", "log.csv", "is empty"),
         ("case,activity,timestamp\n", "log.csv", "has no events"),
-        ("PK", "log.zip", r"a \.zip file"),
+        ("PK", "log.zip", r"as a zip file"),
         ("case,activity", "log.xlsx", "as a workbook"),
         ("case,activity", "log.parquet", "as Parquet"),
         ("case,activity", "log.xes", "not valid XML"),

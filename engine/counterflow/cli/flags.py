@@ -72,15 +72,16 @@ def asking(*flags: Flag) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def run(log: Path, **given: Any) -> None:
+        def run(log: list[Path], **given: Any) -> None:
             from counterflow.cli.arguments import check_outputs, study_of
             from counterflow.cli.terminal import showing_progress
 
             typed = {flag.setting: given.pop(flag.setting) for flag in flags}
             if given.get("whole_log") and typed["cases"]:
                 raise InputError("--case and --all cannot go together. Drop one of them.")
-            study = study_of(log, typed)
-            inputs = [log, typed["study"], *dict(study.settings).values()]
+            source: Any = log[0] if len(log) == 1 else log
+            study = study_of(source, typed)
+            inputs = [*log, typed["study"], *dict(study.settings).values()]
             check_outputs(given.values(), inputs)
             with showing_progress():
                 command(study, **given)

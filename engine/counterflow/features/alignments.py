@@ -1,6 +1,7 @@
 """Aligning cases with a Petri net through pm4py, once per variant."""
 
 import io
+import re
 import warnings
 from collections import Counter
 from contextlib import redirect_stderr
@@ -14,6 +15,7 @@ import numpy as np
 
 from counterflow import progress
 from counterflow.errors import InputError
+from counterflow.log.sheet import listing
 from counterflow.profile.events import ACTIVITY, Events
 from counterflow.spelling import Spellings
 from counterflow.values import Bools, Ints
@@ -156,9 +158,29 @@ def _read(path: Path, events: Events) -> tuple[Any, Any, Any]:
     for transition in net.transitions:
         if label := transition.label:  # ProM appends the lifecycle step
             transition.label = known.find(label) or known.find(label.rpartition("+")[0]) or label
-    if not any(transition.label in events.by_activity for transition in net.transitions):
-        raise InputError(f"The net {path} has no activity of {events.log.name}. Is it the right net?")
+    labels = {transition.label for transition in net.transitions} - {None}
+    _refuse_misspelled(path, labels - set(events.by_activity), set(events.by_activity) - labels)
+    if labels.isdisjoint(events.by_activity):
+        raise InputError(
+            f"The net {path} has no activity of {events.log.name}, but {listing(sorted(labels))}. Is it the right net?"
+        )
     return net, initial, final
+
+
+def _refuse_misspelled(path: Path, idle_labels: set[str], unmodelled: set[str]) -> None:
+    """Such a label would make a log move and a model move of every instance. A wrong encoding spares only ASCII."""
+
+    def ascii_part(text: str) -> str:
+        return re.sub("[^a-z0-9]", "", re.sub(r"(?i)\+(complete|start)$", "", text).lower())
+
+    activities = {ascii_part(activity): activity for activity in sorted(unmodelled)}
+    for label in sorted(idle_labels):
+        may_be_garbled = max(label) <= "\xff"  # as bytes that were read as Latin-1 are
+        if (activity := activities.get(ascii_part(label))) and (ascii_part(label) or may_be_garbled):
+            raise InputError(
+                f"The label '{label}' of the net {path} matches no activity, and looks like '{activity}'. Mend it. "
+                'If ProM wrote the file, change its first line to say encoding="UTF-8".'
+            )
 
 
 def _discover(events: Events, cases: Ints) -> tuple[Any, Any, Any]:

@@ -11,49 +11,94 @@ from counterflow.log.cases import (
     Columns,
     cases_of_rows,
     cases_of_traces,
+    joined_text,
     take_case_attributes,
     take_text,
 )
-from counterflow.log.columns import NO_TIME, Interpreter
+from counterflow.log.classifiers import activity_classifiers, suggestions
+from counterflow.log.clocks import joined_time, refuse_unjoined_clock
+from counterflow.log.columns import Interpreter
 from counterflow.log.converted import FIRST, LAST, UNFINISHED, UTC_OFFSET
-from counterflow.log.event_log import EventLog
+from counterflow.log.dates import Dates
+from counterflow.log.event_log import GROUP, RESOURCE, ROLE, EventLog
 from counterflow.log.frames import as_text
 from counterflow.log.instances import Events, instances_of
-from counterflow.log.roles import Roles, find_roles
-from counterflow.log.sheet import Sheet
+from counterflow.log.repeats import without_repeats
+from counterflow.log.roles import (
+    TRANSITION,
+    activity_columns,
+    refuse_missing,
+    standard_columns,
+    take_sorting,
+    time_columns,
+)
+from counterflow.log.sheet import EVENT_ID, Sheet, Text, codes_of
+from counterflow.log.times import Times, event_times
 from counterflow.log.traces import Traces
+from counterflow.log.wide import is_wide, one_row_per_event
 from counterflow.log.words import note_lookalikes, words
 from counterflow.settings import Reading
-from counterflow.values import Ints
+from counterflow.values import Floats, Ints
 
 
 def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
     """Empties the source's columns as it goes, to bound memory."""
-    sheet = source.events if isinstance(source, Traces) else source
+    sheet, is_xes = (source.events, True) if isinstance(source, Traces) else (source, False)
+    if sheet.rows and not is_xes and is_wide(sheet, reading):
+        sheet, reading = one_row_per_event(sheet, reading)
     if not sheet.rows:
         raise InputError(f"{sheet.name} has no events. Is it the right file, and was it exported whole?")
+    refuse_missing(sheet, reading, is_xes)
+    may_repeat_rows = (
+        not is_xes and FIRST not in sheet.columns
+    )  # XES and converted logs list events, not rows
+    classifiers = {} if reading.classifier or reading.activity_column else activity_classifiers(sheet)
+    named_by = activity_columns(sheet, reading)
     cases = cases_of_traces(source, reading) if isinstance(source, Traces) else cases_of_rows(sheet, reading)
-    roles = find_roles(sheet, reading, cases.of_event, is_xes=isinstance(source, Traces))
-    interpreter = Interpreter(sheet, reading.date_format)
-    events = _with_own_columns(_events(sheet, roles, interpreter), sheet)
+    activity = _take_activities(sheet, named_by).categorical()
+    interpreter = Interpreter(sheet, reading)
+    written = _take_times(sheet, reading, interpreter, cases, is_xes)
+    times = _with_unfinished(event_times(sheet, written, cases.of_event, reading.zone, is_xes), sheet)
+    events = Events(tuple(activity.cat.categories), np.asarray(activity.cat.codes, np.int32), times)
+    has_start_column, interpreter.events = len(written) > 1, next(iter(written.values()))
+    del written, activity
+
+    sorting, event_ids = take_sorting(sheet), sheet.columns.pop(EVENT_ID, None)
     standard = {
-        key: words(sheet, name, as_text(sheet.columns.pop(name))) for key, name in roles.standard.items()
+        key: words(sheet, name, as_text(sheet.columns.pop(name)))
+        for key, name in standard_columns(sheet, cases.of_event, events.activity.astype(np.int64)).items()
     }
     columns = interpreter.attributes(list(sheet.columns))
-
-    backwards = _runs_newest_first(cases.of_event, events.end)
     of_traces: Columns = {}
     if isinstance(source, Traces):
-        of_traces = Interpreter(source.cases, reading.date_format).attributes(list(source.cases.columns))
+        of_traces = Interpreter(source.cases, reading, interpreter.events).attributes(
+            list(source.cases.columns)
+        )
         sheet.notes += source.cases.notes
-    elif backwards:
-        cases = cases.reversed()
-    order = _time_order(cases.of_event, events.end, backwards)
+    backwards = _runs_newest_first(cases.of_event, times.end)
+    cases = cases.reversed() if backwards and not is_xes else cases
+    order = _time_order(cases.of_event, times.end, sorting, backwards)
+    if may_repeat_rows:
+        numbering = [
+            each for each in (sorting, None if event_ids is None else codes_of(event_ids)) if each is not None
+        ]
+        others = [
+            events.activity,
+            times.start,
+            times.unfinished,
+            *numbering,
+            *standard.values(),
+            *columns.values(),
+        ]
+        order = without_repeats(sheet, order, cases.of_event, times.end, others)
+        del others
     case_columns = take_case_attributes(columns, of_traces, cases, order, sheet.notes)
     columns |= standard
     del standard
-    first, last = _spans(cases, events)
+    first, last = _spans(cases, times)
     rows = instances_of(events, columns, cases.of_event, order, sheet.notes)
+    varying = {name for name in rows.attributes if name != TRANSITION or not rows.paired}
+    sheet.notes += suggestions(classifiers, named_by, varying)
     return EventLog(
         name=sheet.name,
         case_ids=cases.ids,
@@ -64,7 +109,7 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
         activity=rows.activity,
         start=rows.start,
         end=rows.end,
-        has_starts=bool(roles.start) or rows.paired,
+        has_starts=has_start_column or rows.paired,
         unfinished=rows.unfinished,
         utc_offset=rows.utc_offset,
         attributes=_frame(rows.attributes, len(rows.end)),
@@ -74,41 +119,45 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
     )
 
 
-def _events(sheet: Sheet, roles: Roles, interpreter: Interpreter) -> Events:
-    names = take_text(sheet, roles.activity, "activity")
-    note_lookalikes(sheet, roles.activity, names)
-    activity = names.categorical()
-    times = interpreter.times(filter(None, (roles.end, roles.start)))
-    (end, end_offset), (start, start_offset) = times[roles.end], times[roles.start or roles.end]
-    unfinished = end == NO_TIME
-    if roles.start:
-        start, end = np.where(start == NO_TIME, end, start), np.where(unfinished, start, end)
-        end_offset = np.where(unfinished, start_offset, end_offset)
-    if (timeless := end == NO_TIME).any():
-        raise sheet.error(
-            int(timeless.argmax()),
-            f"there is no timestamp in '{roles.end}'. Fill it in, or remove the event.",
-        )
-    if (reversed_ := start > end).any():
-        raise sheet.error(
-            int(reversed_.argmax()),
-            f"'{roles.start}' is after '{roles.end}'. Mend it, or name the right columns with "
-            "--start-column and --timestamp-column; give both the same name if events have one time.",
-        )
-    codes = np.asarray(activity.cat.codes, np.int32)
-    return Events(tuple(activity.cat.categories), codes, start, end, unfinished, end_offset)
+def _take_activities(sheet: Sheet, names: tuple[str, ...]) -> Text:
+    """Several columns are joined with a plus, as ProM does. Who did the work stays an attribute too."""
+    if len(names) > 1:
+        parts = [as_text(sheet.columns[name]) for name in names]
+        for name in set(names) - {RESOURCE, ROLE, GROUP}:
+            del sheet.columns[name]
+        sheet.columns["+".join(names)] = joined_text(parts, "+")
+    activities = take_text(sheet, "+".join(names), "activity")
+    note_lookalikes(sheet, "+".join(names), activities)
+    return activities
 
 
-def _with_own_columns(events: Events, sheet: Sheet) -> Events:
-    """Those of a converted log that was edited, or of a source whose times cannot carry their offsets."""
-    offsets, unfinished, *_ = (
-        sheet.columns.pop(name, None) for name in (UTC_OFFSET, UNFINISHED, FIRST, LAST)
-    )
+def _take_times(
+    sheet: Sheet, reading: Reading, interpreter: Interpreter, cases: Cases, is_xes: bool
+) -> dict[str, Dates]:
+    """The ends, and then the starts if there are any."""
+    end, start = time_columns(sheet, reading, cases.of_event, is_xes)
+    joined = {" + ".join(parts): joined_time(sheet, parts) for parts in (end, start) if len(parts) > 1}
+    for name in {name for parts in (end, start) if len(parts) > 1 for name in parts}:
+        del sheet.columns[name]
+    for parts, flag in ((end, "--timestamp-column"), (start, "--start-column")):
+        if len(parts) == 1 and not is_xes:
+            refuse_unjoined_clock(sheet, parts[0], flag)
+    sheet.columns |= joined
+    written = interpreter.times(" + ".join(parts) for parts in (end, start) if parts)
+    # A converted log that was edited, and a source whose times cannot carry their offsets, have them apart.
+    offsets = sheet.columns.pop(UTC_OFFSET, None)
     if isinstance(offsets, pd.Series):
-        events = replace(events, utc_offset=offsets.fillna(0).to_numpy(np.int32))
+        ahead = offsets.fillna(0).to_numpy(np.int32)
+        return {name: Dates.of(dates.utc, ahead) for name, dates in written.items()}
+    return written
+
+
+def _with_unfinished(times: Times, sheet: Sheet) -> Times:
+    """Takes out the other columns of a converted log that was edited."""
+    unfinished, *_ = (sheet.columns.pop(name, None) for name in (UNFINISHED, FIRST, LAST))
     if isinstance(unfinished, pd.Series):
-        events = replace(events, unfinished=unfinished.to_numpy(bool, na_value=False))
-    return events
+        return replace(times, unfinished=unfinished.to_numpy(bool, na_value=False))
+    return times
 
 
 def _runs_newest_first(case: Ints, time: Ints) -> bool:
@@ -120,17 +169,18 @@ def _runs_newest_first(case: Ints, time: Ints) -> bool:
     return bool(time[0] > time[-1] and (np.diff(time) <= 0).all())
 
 
-def _time_order(case: Ints, time: Ints, backwards: bool) -> Ints:
+def _time_order(case: Ints, time: Ints, sorting: Floats | None, backwards: bool) -> Ints:
+    keys = [time, case] if sorting is None else [sorting, time, case]
     if backwards:
-        return len(case) - 1 - np.lexsort((time[::-1], case[::-1]))
-    return np.lexsort((time, case))
+        return len(case) - 1 - np.lexsort([key[::-1] for key in keys])
+    return np.lexsort(keys)
 
 
-def _spans(cases: Cases, events: Events) -> tuple[Ints, Ints]:
+def _spans(cases: Cases, times: Times) -> tuple[Ints, Ints]:
     first, last = np.zeros((2, len(cases.ids)), np.int64)
-    first[cases.of_event] = last[cases.of_event] = events.end
-    np.minimum.at(first, cases.of_event, events.start)
-    np.maximum.at(last, cases.of_event, events.end)
+    first[cases.of_event] = last[cases.of_event] = times.end
+    np.minimum.at(first, cases.of_event, times.start)
+    np.maximum.at(last, cases.of_event, times.end)
     return first, last
 
 

@@ -1,20 +1,23 @@
 """Which case each event belongs to, and which attributes belong to the case."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from counterflow.log.frames import as_text
-from counterflow.log.roles import CASE_PREFIX, case_column, named_like
-from counterflow.log.sheet import Sheet, Text, listing
+from counterflow.log.roles import CASE_PREFIX, case_columns, given_columns, named_like
+from counterflow.log.sheet import EVENT_ID, Sheet, Text, cells_at, codes_of, encoded, listing, matches
 from counterflow.log.traces import Traces
 from counterflow.settings import Reading
 from counterflow.values import Ints
 
 Columns = dict[str, "pd.Series[Any]"]
+_ID_SEPARATORS = "-|~"  # the first that no part holds, so that different parts never give one id
 _STRAY_SHARE = 0.05  # slips, for each case that shows the rule; more would be a practice
 
 
@@ -39,20 +42,69 @@ def take_text(sheet: Sheet, name: str, what: str) -> Text:
     return text
 
 
+def joined_text(parts: Sequence[Text], separator: str) -> Text:
+    """Empty parts are left out. Each distinct combination is spelled once."""
+    if len(parts) == 1:
+        return parts[0]
+    combinations, rows = _combinations([part.codes for part in parts])
+    pieces = zip(*(part.take(rows).strings().to_pylist() for part in parts), strict=True)
+    names = pa.array((separator.join(filter(None, each)) for each in pieces), pa.string())
+    return Text.of([pa.DictionaryArray.from_arrays(combinations.astype(np.int32), names)])
+
+
 def cases_of_rows(sheet: Sheet, reading: Reading) -> Cases:
-    text = take_text(sheet, case_column(sheet, reading.case_column), "case id")
+    text = _take_ids(sheet, case_columns(sheet, reading), lambda name: take_text(sheet, name, "case id"))
     codes, order = pd.factorize(text.codes)
     return Cases(text.values.take(order).to_numpy(zero_copy_only=False), codes)
+
+
+def as_rows(traces: Traces, reading: Reading) -> Sheet:
+    """As a table would have it, so that a case can go on in another file."""
+    cases, events = cases_of_traces(traces, reading), traces.events
+    codes = pd.DataFrame({name: codes_of(cells) for name, cells in events.columns.items()})
+    occurrence = codes.groupby([cases.of_event, *codes.columns]).cumcount()
+    own = {f"case:{name}": cells_at(cells, cases.of_event) for name, cells in traces.cases.columns.items()}
+    ids = Text.of([encoded(cases.ids.tolist())]).take(cases.of_event)
+    for name in reading.case_column:  # the rows are read with the same settings
+        own[name] = own.pop(f"case:{name.removeprefix('case:')}", ids)
+    events.columns |= own | ({} if reading.case_column else {"case:concept:name": ids})
+    events.columns |= {EVENT_ID: occurrence.astype(float)}
+    events.notes += traces.cases.notes
+    return events
+
+
+def _combinations(columns: Sequence[NDArray[np.integer]]) -> tuple[Ints, Ints]:
+    """A number for each distinct row of codes, and the first row that has each."""
+    numbers = np.zeros(len(columns[0]), np.int64)
+    for codes in columns:
+        numbers = pd.factorize(numbers * (int(codes.max(initial=0)) + 2) + codes + 1)[0]
+    return numbers, np.flatnonzero(~pd.Series(numbers).duplicated())
+
+
+def _take_ids(sheet: Sheet, names: Sequence[str], take: Callable[[str], Text]) -> Text:
+    """The parts of a joined id stay as attributes, since cases of one order or company may be alike."""
+    parts = [take(name) for name in names]
+    if len(parts) == 1:
+        return parts[0]
+    sheet.columns |= {name: part.categorical() for name, part in zip(names, parts, strict=True)}
+    separator = next(
+        (
+            mark
+            for mark in _ID_SEPARATORS
+            if not any(matches(part.values, f".*[{mark}].*").any() for part in parts)
+        ),
+        _ID_SEPARATORS,
+    )
+    return joined_text(parts, separator)
 
 
 def cases_of_traces(traces: Traces, reading: Reading) -> Cases:
     """Every trace is a case, also where its id is missing or taken."""
     sheet = traces.cases
-    given = (reading.case_column or "").removeprefix("case:")
-    names = [case_column(sheet, given)] if given else named_like(("conceptname",), sheet.columns)
+    given = given_columns(sheet, (name.removeprefix("case:") for name in reading.case_column))
     written: list[str | None] = [None] * sheet.rows
-    if names:
-        written = as_text(sheet.columns.pop(names[0])).strings().to_pylist()
+    if names := given or named_like(("conceptname",), sheet.columns)[:1]:
+        written = _take_ids(sheet, names, lambda name: as_text(sheet.columns.pop(name))).strings().to_pylist()
     ids: dict[str, None] = {}
     taken, renamed = set(written), []
     for number, name in enumerate(written, 1):
@@ -128,7 +180,7 @@ def _one_row_per_case(
     return (rows, strays) if len(strays) <= most_strays else None
 
 
-def _first_repeated(rows: Ints, case: Ints, codes: Ints) -> Ints:
+def _first_repeated(rows: Ints, case: Ints, codes: NDArray[np.integer]) -> Ints:
     """Each case's first row whose value recurs in it, or else its first. A later value could be hindsight."""
     recurs = pd.DataFrame({"case": case, "value": codes}).duplicated(keep=False).to_numpy()
     preferred = np.lexsort((~recurs, case))

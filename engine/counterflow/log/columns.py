@@ -1,29 +1,35 @@
 """Gives each column of a sheet its type: number, yes/no, date or text."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from counterflow import progress
 from counterflow.log.dates import Dates, looks_dated, microseconds, parse_dates
 from counterflow.log.event_log import MICROSECONDS
 from counterflow.log.frames import as_text
 from counterflow.log.numbers import looks_numeric, parse_numbers
-from counterflow.log.sheet import Arrow, Sheet, Text, all_match, matches, spread
+from counterflow.log.placeholders import day_of, placeholders
+from counterflow.log.sheet import Arrow, Cells, Sheet, Text, all_match, matches, spread
 from counterflow.log.spelling import AmbiguousError, MisfitError, Spelling
 from counterflow.log.words import NULL, words
+from counterflow.log.zones import borrowed_offsets, offsets_on_clock
+from counterflow.settings import Reading
 from counterflow.values import DAY, Ints
 
-NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT
 _GAP = (  # means "no value" among numbers, dates and flags
     NULL + r"|n/?a|n\.a\.|na[nt]|<na>|null|none|unknown|missing|tbd|[-–—?.]{1,3}|#[a-z/0]+[!?]"  # noqa: RUF001
-    r"|[-+]?inf(inity)?|0000-00-00.*"
+    r"|[-+]?inf(inity)?|0000[-/.]00[-/.]00.*|00[-/.]00[-/.]00.*"
 )
+_NO_COMPACT_DATE = r"0+( 0+| 00:00.*)?"  # SAP's, also once a spreadsheet has made it a number
+_FAR_COMPACT_DATE = r"(9999|2999|0001)(1231|0101).*"
+_COMPACT_DAYS = (19000101, 20991231)
+MAX_MAGNITUDE = 1e30  # scikit-learn's trees hold 32-bit floats, which end at 3e38
 _CODE = r"\S*\d\S*"
 _SAMPLE = 300
 _FEW = 3
@@ -41,16 +47,17 @@ def utc_series(times: Ints) -> "pd.Series[Any]":
 class Interpreter:
     """Reads one sheet's columns. What one of them shows about the file's spelling holds for the others."""
 
-    def __init__(self, sheet: Sheet, date_format: str | None) -> None:
+    def __init__(self, sheet: Sheet, reading: Reading, events: Dates | None = None) -> None:
         self._sheet = sheet
-        self._spelling = Spelling(sheet.separator, date_format)
+        self._spelling = Spelling(sheet.separator, reading.date_format, zone=reading.zone)
+        self.events = events  # their times lend their zone to dates that have none
 
     def attributes(self, names: Iterable[str]) -> dict[str, "pd.Series[Any]"]:
         """Takes those columns out of the sheet, typed."""
         return self._in_turn(names, self._attribute, lenient=True)
 
-    def times(self, names: Iterable[str]) -> dict[str, tuple[Ints, NDArray[np.int32]]]:
-        """Takes out columns that must hold times: UTC microseconds or `NO_TIME`, and offsets."""
+    def times(self, names: Iterable[str]) -> dict[str, Dates]:
+        """Takes out columns that must hold times."""
         return self._in_turn(names, self._time, lenient=False)
 
     def _in_turn(self, names: Iterable[str], read: Callable[[str], Any], lenient: bool) -> dict[str, Any]:
@@ -89,7 +96,11 @@ class Interpreter:
     def _attribute(self, name: str) -> "pd.Series[Any]":
         cells = self._sheet.columns[name]
         if not isinstance(cells, Text):
-            return utc_series(_typed_times(cells)[0]) if cells.dtype.kind == "M" else cells
+            if cells.dtype.kind == "M":
+                return self._date_attribute(name, _typed_times(cells))
+            if not _may_be_compact_days(cells):
+                return self._within_range(name, cells)
+            cells = as_text(cells)
         if not len(cells.values):
             return pd.Series(np.full(len(cells), np.nan))
         text = _without_gaps(cells)
@@ -112,48 +123,110 @@ class Interpreter:
                 raise MisfitError(other, "which is not true or false as the others are. Mend it.")
             flags = spread(matches(text.values, "true"), text.codes, False)
             return pd.Series(pd.arrays.BooleanArray(flags, text.codes < 0))
-        if looks_dated(sample, self._spelling.date_format).mean() >= 0.5:
-            return utc_series(spread(self._dates(name, text.values).utc, text.codes, NO_TIME))
+        if holds_dates(text, self._spelling.date_format):
+            dates = _without_compact_placeholders(text)
+            return self._date_attribute(name, parse_dates(dates.values, self._spelling).spread(dates.codes))
         if np.mean([looks_numeric(value) for value in sample.to_pylist()]) >= 0.5:
             numbers = parse_numbers(text.values, self._spelling)
             if numbers.unit:
                 self._sheet.notes.append(f"Read '{name}' as numbers in '{numbers.unit}'.")
-            return pd.Series(spread(numbers.values, text.codes, np.nan), copy=False)
+            return self._within_range(name, pd.Series(spread(numbers.values, text.codes, np.nan), copy=False))
         return None
 
-    def _time(self, name: str) -> tuple[Ints, NDArray[np.int32]]:
+    def _within_range(self, name: str, values: "pd.Series[Any]") -> "pd.Series[Any]":
+        if values.dtype.kind == "f" and (huge := np.abs(values.to_numpy()) > MAX_MAGNITUDE).any():
+            row = int(huge.argmax())
+            raise self._sheet.error(
+                row,
+                f"'{name}' has the value {values.iloc[row]:g}, and numbers beyond {MAX_MAGNITUDE:g} are too large "
+                "to compute with. Mend it, or leave the cell empty.",
+            )
+        return values
+
+    def _date_attribute(self, name: str, dates: Dates) -> "pd.Series[Any]":
+        (unreal,) = placeholders(dates)
+        if unreal.any():
+            row = int(unreal.argmax())
+            self._sheet.notes.append(
+                f"Took {unreal.sum():,} of the dates of '{name}' as missing, such as the placeholder "
+                f"{day_of(dates, row)} at {self._sheet.place(row)}."
+            )
+            dates = dates.without(unreal)
+        lacking, offsets = dates.known & ~dates.zoned, dates.offsets.copy()
+        lender = dates if dates.zoned.any() else self.events
+        if lacking.any() and self._spelling.zone:
+            offsets[lacking] = offsets_on_clock(dates.clock[lacking], self._spelling.zone)
+        elif lacking.any() and lender and lender.offsets.any():
+            known = lender.clock[lender.zoned], lender.offsets[lender.zoned]
+            offsets[lacking] = borrowed_offsets(dates.clock[lacking], *known)[0]
+        return utc_series(replace(dates, offsets=offsets).utc)
+
+    def _time(self, name: str) -> Dates:
         cells = self._sheet.columns[name]
         if not isinstance(cells, Text) and cells.dtype.kind == "M":
             return _typed_times(cells)
-        text = _without_gaps(as_text(cells))
-        dates = self._counted_times(name, text.values) or self._dates(name, text.values)
-        return spread(dates.utc, text.codes, NO_TIME), spread(dates.offsets, text.codes, 0)
-
-    def _dates(self, name: str, values: Arrow) -> Dates:
-        dates = parse_dates(values, self._spelling)
-        if dates.partly_zoned:
-            self._sheet.notes.append(f"Some times of '{name}' have no time zone. They were taken as UTC.")
-        return dates
+        text = written_times(as_text(cells))
+        dates = self._counted_times(name, text.values) or parse_dates(text.values, self._spelling)
+        return dates.spread(text.codes)
 
     def _counted_times(self, name: str, values: Arrow) -> Dates | None:
         if self._spelling.date_format or not all_match(values, r"\d+([.,]\d+)?"):
             return None
         numbers = np.asarray(pc.replace_substring(values, ",", ".").cast(pa.float64()))
         for low, high, what, seconds, zero in _COUNTED_TIMES:
-            if low <= numbers.min() and numbers.max() < high:
+            if (
+                low <= numbers[numbers > 0].min(initial=high) < high and numbers.max() < high
+            ):  # 0 is a placeholder
                 self._sheet.notes.append(f"Read the numbers in '{name}' as {what}.")
                 milliseconds = np.round((numbers * seconds + zero) * 1000).astype(np.int64)
-                return Dates(milliseconds * 1000, np.zeros(len(numbers), np.int32))
+                return Dates.of(milliseconds * 1000, None if zero else np.zeros(len(numbers), np.int32))
         return None
+
+
+def holds_dates(cells: Cells, date_format: str | None) -> bool:
+    if not isinstance(cells, Text):
+        return cells.dtype.kind == "M" or (
+            _may_be_compact_days(cells) and holds_dates(as_text(cells), date_format)
+        )
+    sample = cells.values[:: len(cells.values) // _SAMPLE + 1]
+    real = sample.filter(~matches(sample, f"{_GAP}|{_NO_COMPACT_DATE}|{_FAR_COMPACT_DATE}"))
+    return bool(len(real) and looks_dated(real, date_format).mean() >= 0.5)
+
+
+def written_times(text: Text) -> Text:
+    """A column of times, with the cells emptied that say that there is none."""
+    is_compact = matches(text.values[:_SAMPLE], r"(19|20)\d{6}.*").any()
+    return _without_gaps(_without_compact_placeholders(text) if is_compact else text)
 
 
 def _without_gaps(text: Text) -> Text:
     return text.without(matches(text.values, _GAP))
 
 
-def _typed_times(times: "pd.Series[Any]") -> tuple[Ints, NDArray[np.int32]]:
-    utc, clock = microseconds(times), microseconds(times.dt.tz_localize(None))
-    return utc, ((clock - utc) // MICROSECONDS).astype(np.int32)
+def _without_compact_placeholders(text: Text) -> Text:
+    return text.without(matches(text.values, f"{_NO_COMPACT_DATE}|{_FAR_COMPACT_DATE}"))
+
+
+def _may_be_compact_days(cells: "pd.Series[Any]") -> bool:
+    """Whether numbers that came with their type could be dates such as 20240131."""
+    if cells.dtype.kind != "f":
+        return False
+    numbers = cells.to_numpy()
+    days = numbers[(numbers != 0) & (numbers != 99991231) & ~np.isnan(numbers)]
+    return bool(
+        len(days)
+        and _COMPACT_DAYS[0] <= days.min()
+        and days.max() <= _COMPACT_DAYS[1]
+        and not (days % 1).any()
+    )
+
+
+def _typed_times(times: "pd.Series[Any]") -> Dates:
+    utc = microseconds(times)
+    if times.dt.tz is None:
+        return Dates.of(utc, None)
+    ahead = microseconds(times.dt.tz_localize(None)) - utc
+    return Dates.of(utc, (ahead // MICROSECONDS).astype(np.int32))
 
 
 def _is_slip(text: Text, misfit: MisfitError) -> bool:

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from counterflow.errors import InputError
 from counterflow.log.cases import cases_of_rows
 from counterflow.log.dates import microseconds
 from counterflow.log.event_log import EventLog
 from counterflow.log.frames import as_text
 from counterflow.log.sheet import Sheet, Text
+from counterflow.log.zones import offsets_at
 from counterflow.settings import Reading
 from counterflow.values import Ints
 
@@ -38,9 +40,19 @@ def restore(sheet: Sheet, metadata: Mapping[bytes, bytes], reading: Reading) -> 
         return None
     if about["columns"] != list(sheet.columns) or about["rows"] != sheet.rows:
         return None
-    chosen = {reading.case_column, reading.activity_column, reading.timestamp_column, reading.start_column}
+    chosen = {
+        *reading.case_column,
+        *reading.activity_column,
+        *reading.timestamp_column,
+        *reading.start_column,
+    }
     if chosen & sheet.columns.keys() - {CASE, ACTIVITY, END, START} or not _in_order(sheet):
         return None
+    if reading.classifier or reading.object_type:
+        raise InputError(
+            f"{sheet.name} is a converted log, whose cases and activities are settled. "
+            "Give --classifier or --object-type only to `convert`."
+        )
     cases, activity = cases_of_rows(sheet, Reading()), as_text(sheet.columns[ACTIVITY])
     rows = np.flatnonzero(activity.codes >= 0)
     case_rows = np.searchsorted(cases.of_event, np.arange(len(cases.ids)))
@@ -61,7 +73,7 @@ def restore(sheet: Sheet, metadata: Mapping[bytes, bytes], reading: Reading) -> 
     case_attributes = frame(about["case_attributes"], case_rows)
     attributes = frame(about["attributes"], rows)
     has_starts, end = START in sheet.columns, microseconds(take(END, rows))
-    return EventLog(
+    log = EventLog(
         name=sheet.name,
         case_ids=cases.ids,
         offsets=np.searchsorted(cases.of_event[rows], np.arange(len(cases.ids) + 1)),
@@ -79,6 +91,12 @@ def restore(sheet: Sheet, metadata: Mapping[bytes, bytes], reading: Reading) -> 
         events=about["events"],
         notes=tuple(about["notes"]),
     )
+    if reading.zone and (log.utc_offset != offsets_at(log.start, reading.zone)).any():
+        raise InputError(
+            f"{sheet.name} was converted with another time zone than {reading.timezone}, and no longer shows "
+            "which times had one. Convert the original again with --timezone."
+        )
+    return log
 
 
 def _in_order(sheet: Sheet) -> bool:

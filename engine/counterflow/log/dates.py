@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,15 +17,17 @@ from numpy.typing import NDArray
 from counterflow import progress
 from counterflow.errors import InputError
 from counterflow.log.event_log import MICROSECONDS
-from counterflow.log.sheet import Arrow, all_match, indices, matches, spread
+from counterflow.log.sheet import Arrow, Text, all_match, indices, matches, spread
 from counterflow.log.spelling import AmbiguousError, Convention, MisfitError, Spelling
+from counterflow.log.zones import Offsets, in_microseconds, named_offset, offsets_on_clock, zone_of_place
 from counterflow.values import DAY, Bools, Floats, Ints
 
+NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT
 _CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d)?"
-_ZONE = r"Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?"
+_ZONE = r"(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|Z|[A-Z]{2,5}|[A-Z]+/[-+\w/]+"
 _PARTS = (
     rf"(?i)^(?P<day>.{{6,40}}?)(?:(?:[T_:]|,? +(?:at )?)(?P<clock>{_CLOCK})(?:[.,:](?P<fraction>\d{{1,9}}))?"
-    rf" *(?P<half>[ap]\.?m\.?)? *(?P<zone>{_ZONE})?)?$"
+    rf" *(?P<half>[ap]\.?m\.?)? *(?P<zone>{_ZONE})?(?: ?[\[(][\w/ +-]+[\])]| [A-Z]{{3,5}})?)?$"
 )
 _DAY = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
@@ -34,7 +36,17 @@ _DAY = re.compile(
     re.ASCII,
 )
 _NO_DATE = re.compile(r"\d+[, ]+\d+[-/., ]+\d\d|\d+[-/.]\d+[, ]+\d\d")  # lists and numbers, such as 1, 2, 10
-_COMPACT = {r"(19|20)\d{6}": "%Y%m%d", r"(19|20)\d{12}": "%Y%m%d%H%M%S"}
+_COMPACT_DAY = r"((?:19|20)\d\d)(0[1-9]|1[012])([0-3]\d)"
+_RESPELLED = (  # forms that are first put in the usual order
+    (rf"^{_COMPACT_DAY}[T _-]?(\d\d):?(\d\d):?(\d\d)", r"\1-\2-\3T\4:\5:\6"),
+    (rf"^{_COMPACT_DAY}[T _-]?(\d\d):?(\d\d)(\D|$)", r"\1-\2-\3T\4:\5\6"),
+    (rf"^{_COMPACT_DAY}( |$)", r"\1-\2-\3\4"),
+    (r"^\w{3} (\w{3}) +(\d\d?) (\d\d:\d\d:\d\d.*) (\d{4})$", r"\2 \1 \4 \3"),  # Java's and Unix's
+)
+_TWO_DIGIT_ENDS = (
+    r"^(?P<first>\d\d)[-/.](?:0[1-9]|1[012]|[A-Za-z]{3})[-/.](?P<last>0[1-9]|[12]\d|3[01])(?:\D|$)"
+)
+_SAMPLE = 300
 _MONTHS = "january february march april may june july august september october november december"
 _ORDERS = (Convention.DAY_FIRST, Convention.MONTH_FIRST)
 _EPOCH = date(1970, 1, 1)
@@ -44,9 +56,35 @@ _GIVE_FORMAT = "--date-format, such as '%d/%m/%Y %H:%M' for day first or '%m/%d/
 
 @dataclass(frozen=True)
 class Dates:
-    utc: Ints  # microseconds since 1970; a time without a zone counts as UTC
-    offsets: NDArray[np.int32]  # seconds from UTC to the clock as written
-    partly_zoned: bool = False
+    clock: Ints  # microseconds since 1970 on the clock as written, or NO_TIME
+    offsets: Offsets  # seconds from UTC to that clock; 0 where it has no zone
+    zoned: Bools
+
+    @classmethod
+    def of(cls, utc: Ints, offsets: Offsets | None) -> Self:
+        """All with a zone, or none."""
+        if offsets is None:
+            return cls(utc, np.zeros(len(utc), np.int32), np.zeros(len(utc), bool))
+        known = utc != NO_TIME
+        return cls(utc + in_microseconds(offsets) * known, offsets, known)
+
+    @property
+    def known(self) -> Bools:
+        return np.asarray(self.clock != NO_TIME)
+
+    @property
+    def utc(self) -> Ints:
+        return self.clock - in_microseconds(self.offsets) * self.known if self.offsets.any() else self.clock
+
+    def spread(self, codes: NDArray[np.int32]) -> Self:
+        """From one per distinct value to one per row."""
+        clock, offsets = spread(self.clock, codes, NO_TIME), spread(self.offsets, codes, 0)
+        return type(self)(clock, offsets, spread(self.zoned, codes, False))
+
+    def without(self, unwanted: Bools) -> Self:
+        return type(self)(
+            np.where(unwanted, NO_TIME, self.clock), self.offsets * ~unwanted, self.zoned & ~unwanted
+        )
 
 
 def microseconds(times: "pd.Series[Any]") -> Ints:
@@ -54,24 +92,32 @@ def microseconds(times: "pd.Series[Any]") -> Ints:
 
 
 def looks_dated(values: Arrow, date_format: str | None) -> Bools:
+    """Digits alone count only if all are dates, as a few amounts or ids can be so by chance."""
     if date_format and (fitting := _by_format(values, date_format).notna()).all():
         return fitting.to_numpy()
-    day_first, month_first = _days(_split(values).field("day"))
-    return np.asarray(np.isfinite(day_first) | np.isfinite(month_first))
+    day_first, month_first = _days(_split(_respelled(values)).field("day"))
+    dated = np.isfinite(day_first) | np.isfinite(month_first)
+    return np.asarray(dated if dated.all() else dated & ~matches(values, r"\d+(\.\d+)?"))
 
 
 def parse_dates(values: Arrow, spelling: Spelling) -> Dates:
     if spelling.date_format and (dates := _formatted(values, spelling.date_format)):
         return dates
-    for pattern, compact_format in _COMPACT.items():
-        if all_match(values, pattern) and (dates := _formatted(values, compact_format)):
-            return dates
+    values = _respelled(values)
     for zone in ("UTC", None):  # Arrow reads ISO 8601 twenty times as fast as the general way
         with suppress(pa.ArrowInvalid):
             values[:100].cast(pa.timestamp("us", zone))  # as a failure is slow, try a few first
             utc = np.asarray(values.cast(pa.timestamp("us", zone)).cast(pa.int64()))
-            return Dates(utc, _offsets(values) if zone else np.zeros(len(utc), np.int32))
+            return Dates.of(utc, _offsets(values) if zone else None)
     return _any_spelling(values, spelling)
+
+
+def _respelled(values: Arrow) -> Arrow:
+    sample = values[:: len(values) // _SAMPLE + 1]
+    if any(matches(sample, f"{pattern}.*").any() for pattern, _ in _RESPELLED):
+        for pattern, replacement in _RESPELLED:
+            values = pc.replace_substring_regex(values, pattern, replacement, max_replacements=1)
+    return values
 
 
 def _by_format(values: Arrow, date_format: str) -> "pd.Series[pd.Timestamp]":
@@ -93,38 +139,64 @@ def _formatted(values: Arrow, date_format: str) -> Dates | None:
             # Read without the format, the year would come last.
             raise MisfitError(misfits, f"which does not fit the format '{date_format}'. Mend either.")
         return None
-    utc = microseconds(parsed)
-    return Dates(utc, _offsets(values) if date_format.endswith("%z") else np.zeros(len(utc), np.int32))
+    return Dates.of(microseconds(parsed), _offsets(values) if "%z" in date_format.lower() else None)
 
 
 def _offsets(zoned_times: Arrow) -> NDArray[np.int32]:
     def at_end(tail: str) -> float:
-        return _zone_seconds(zone[0]) if (zone := re.search(r"[-+][\d:]+$", tail)) else 0.0
+        return named_offset(zone[0], None) if (zone := re.search(r"[-+][\d:]+$", tail)) else 0.0
 
     tails = pc.binary_slice(zoned_times.cast(pa.binary()), -6).cast(pa.string())
     return np.nan_to_num(_each(tails, at_end)).astype(np.int32)
 
 
 def _any_spelling(values: Arrow, spelling: Spelling) -> Dates:
-    days = np.empty((len(_ORDERS), len(values)), np.float32)
-    time, offsets = np.empty(len(values)), np.empty(len(values), np.float32)
+    days, time, zones = np.empty((len(_ORDERS), len(values)), np.float32), np.empty(len(values)), []
     for start in range(0, len(values), _BATCH):
         progress.report("Reading dates", start, len(values))
         parts, batch = _split(values[start : start + _BATCH]), slice(start, start + _BATCH)
         days[:, batch] = _days(parts.field("day"))
-        zones = _each(parts.field("zone"), _zone_seconds)
-        offsets[batch] = np.where(matches(parts.field("zone"), ""), np.nan, zones)
+        zones.append(pc.dictionary_encode(parts.field("zone")))
         clocks = pc.binary_join_element_wise(parts.field("clock"), parts.field("half"), " ")
         fraction = pc.utf8_rpad(pc.utf8_slice_codeunits(parts.field("fraction"), 0, 6), 6, "0")
-        time[batch] = (_each(clocks, _clock_seconds) - zones) * MICROSECONDS + np.asarray(
-            fraction.cast(pa.int64())
-        )
+        time[batch] = _each(clocks, _clock_seconds) * MICROSECONDS + np.asarray(fraction.cast(pa.int64()))
     if (unreadable := np.isnan(time) | np.isnan(days).all(axis=0)).any():
         raise MisfitError(unreadable, f"which is not a date and time. Mend it, or give a {_GIVE_FORMAT}.")
     _refuse_half_converted(values, days)
+    _refuse_year_first(values, spelling)
     day = _ordered(days, spelling)
-    utc = day.astype(np.int64) * int(DAY) * MICROSECONDS + time.astype(np.int64)
-    return Dates(utc, np.nan_to_num(offsets).astype(np.int32), 0 < np.isnan(offsets).sum() < len(offsets))
+    if matches(values[:1], r"\d\d?\.\d\d?\..*").any():
+        spelling.shown.add(Convention.DOTTED_DATES)
+    clock = day.astype(np.int64) * int(DAY) * MICROSECONDS + time.astype(np.int64)
+    return _in_written_zones(clock, Text.of(zones), spelling)
+
+
+def _in_written_zones(clock: Ints, zones: Text, spelling: Spelling) -> Dates:
+    names = zones.values.to_pylist()
+    offsets = spread(np.array([named_offset(name, spelling.zone) for name in names], float), zones.codes, 0)
+    for code, name in enumerate(names):
+        if "/" in name and (place := zone_of_place(name)):
+            offsets[zones.codes == code] = offsets_on_clock(clock[zones.codes == code], place)
+    if np.isnan(offsets).any():
+        raise MisfitError(
+            np.isnan(offsets),
+            "whose time zone is unknown or could be one of several. Name it with --timezone, as in Asia/Kolkata.",
+        )
+    return Dates(clock, offsets.astype(np.int32), zones.codes >= 0)
+
+
+def _refuse_year_first(values: Arrow, spelling: Spelling) -> None:
+    """`24-01-15` reads both ways. A log has fewer years than days of the month, which can speak against the usual."""
+    if spelling.date_format and re.search("%[dm].*%[Yy]", spelling.date_format):
+        return
+    if all_match(values, f"{_TWO_DIGIT_ENDS}.*"):
+        ends = pc.extract_regex(values, _TWO_DIGIT_ENDS)
+        if len(ends.field("first").unique()) < len(ends.field("last").unique()):
+            raise AmbiguousError(
+                np.ones(len(values), bool),
+                "whose year may come first or last. Give a --date-format, such as '%y-%m-%d %H:%M' for "
+                "year first or '%d-%m-%y %H:%M' for day first.",
+            )
 
 
 def _refuse_half_converted(values: Arrow, days: NDArray[Any]) -> None:
@@ -209,10 +281,3 @@ def _clock_seconds(text: str) -> float:
     if half:
         hour = hour % 12 + 12 * (half[0] in "pP")
     return hour * 3600 + minute * 60 + second
-
-
-def _zone_seconds(text: str) -> float:
-    if not (zone := re.search(r"([-+])(\d\d??):?(\d\d)?$", text)):
-        return 0.0
-    hours, minutes = int(zone[2]), int(zone[3] or 0)
-    return int(zone[1] + "1") * (hours * 3600 + minutes * 60) if hours < 24 and minutes < 60 else np.nan

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
@@ -24,8 +24,21 @@ _ROW_COUNT = re.compile(r"\(\d+ rows?( affected)?\)")  # how database clients en
 
 
 def read_delimited(path: Path, encoding: str | None) -> Sheet:
+    with _decoding(path, encoding) as known:
+        return _read(path, known)
+
+
+def delimited_rows(path: Path, encoding: str | None) -> list[Row]:
+    """Every row of a small file, which need not have a header."""
+    with _decoding(path, encoding) as known, _open(path, known) as text:
+        lines = list(text)
+    return _top(lines, _separator(lines[:TOP_ROWS]))
+
+
+@contextmanager
+def _decoding(path: Path, encoding: str | None) -> Iterator[str]:
     try:
-        return _read(path, encoding or "utf-8-sig")
+        yield encoding or "utf-8-sig"
     except UnicodeError as error:
         raise InputError(
             f"{path.name} is not {encoding or 'UTF-8'} text. Name its encoding with --encoding "

@@ -32,7 +32,7 @@ class EventLog:
     end: Ints
     has_starts: bool
     unfinished: Bools  # started and never ended, so its duration is unknown; `end` is its last event
-    utc_offset: NDArray[np.int32]  # seconds to add to `end` for the clock time as written
+    utc_offset: NDArray[np.int32]  # seconds to add to `start` for the time on the local clock
     attributes: pd.DataFrame  # a row per instance
     case_attributes: pd.DataFrame  # a row per case; names have no "case:" prefix
     events: int  # as the file counts them

@@ -8,7 +8,17 @@ import numpy as np
 
 from counterflow import progress
 from counterflow.errors import InputError
-from counterflow.log.sheet import Arrow, Cells, Sheet, Text, check_size, distinct_names, encoded
+from counterflow.log.sheet import (
+    Arrow,
+    Cells,
+    Sheet,
+    Text,
+    check_size,
+    distinct_names,
+    encoded,
+    matches,
+    spread,
+)
 from counterflow.values import Bools
 
 TOP_ROWS = 200  # the header is looked for among these
@@ -35,6 +45,11 @@ def find_header(top: Sequence[Row]) -> int | None:
     return best
 
 
+def is_value(cell: str) -> bool:
+    """Whether it holds a number or a date, unlike a header's cells."""
+    return bool(cell.strip()) and not _WORD.match(cell)
+
+
 def columns_of(rows: Iterable[Row], width: int, name: str) -> list[list[Arrow]]:
     """The chunks of each column, from rows that have `width` cells."""
     check_size(name, 0, width)
@@ -50,7 +65,7 @@ def columns_of(rows: Iterable[Row], width: int, name: str) -> list[list[Arrow]]:
 
 
 def sheet_of(name: str, top: Sequence[Row], header: int, chunks: list[list[Arrow]]) -> Sheet:
-    """The table under row `header`. It empties `chunks` as it goes, to bound memory."""
+    """The table under row `header`; with -1, `top` holds only the names. Empties `chunks`, to bound memory."""
     names = [cell.strip() for cell in top[header]]
     texts = [Text.of(chunks.pop(0)) for _ in names]
     kept = np.zeros(len(texts[0]), bool)
@@ -58,6 +73,7 @@ def sheet_of(name: str, top: Sequence[Row], header: int, chunks: list[list[Arrow
         kept |= text.codes >= 0
     if any(_RULE.fullmatch("".join(row)) for row in top[header + 1 : header + 2]):
         kept[0] = False
+    kept &= ~_repeated_headers(names, texts)
     notes = []
     if any(cell.strip() for row in top[:header] for cell in row):
         notes.append(f"Took row {header + 1} of {name} as its header, and left out the rows above.")
@@ -91,6 +107,16 @@ def named_columns(names: Sequence[str], columns: Sequence[Cells], notes: list[st
 
 def no_header(name: str) -> InputError:
     return InputError(f"{name} is empty or has no header. Put the columns' names in its first row.")
+
+
+def _repeated_headers(names: Sequence[str], texts: Sequence[Text]) -> Bools:
+    """As files that were appended to each other have them, each perhaps after a byte order mark."""
+    repeats = np.full(len(texts[0]), sum(map(bool, names)) > 1)
+    for name, text in sorted(zip(names, texts, strict=True), key=lambda column: len(column[1].values)):
+        if name and repeats.any():
+            is_name = matches(text.values, f'\ufeff?"?{re.escape(distinct_names([name])[0])}"?')
+            repeats &= spread(is_name, text.codes, False)
+    return repeats
 
 
 def _total_row(texts: Sequence[Text], filled: Bools) -> int | None:

@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from counterflow.log.cases import Columns
 from counterflow.log.event_log import GROUP, RESOURCE, ROLE
 from counterflow.log.frames import as_text
-from counterflow.log.lifecycle import Instances, Step, pair, steps_of
+from counterflow.log.lifecycle import Instances, Step, pair, says_complete, steps_of, work_of
 from counterflow.log.roles import INSTANCE, TRANSITION
 from counterflow.log.sheet import listing
+from counterflow.log.times import Times
 from counterflow.values import Bools, Ints
 
 
@@ -22,10 +24,7 @@ class Events:
 
     activities: tuple[str, ...]
     activity: NDArray[np.int32]
-    start: Ints
-    end: Ints
-    unfinished: Bools
-    utc_offset: NDArray[np.int32]
+    times: Times
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +42,17 @@ class Rows:
 def instances_of(events: Events, columns: Columns, case: Ints, order: Ints, notes: list[str]) -> Rows:
     """`order` sorts the events by case and time. Empties `columns`."""
     opening = closing = order
-    unfinished = events.unfinished[order]
+    unfinished = events.times.unfinished[order]
     steps, work = None, order
     if TRANSITION in columns and columns[TRANSITION].nunique(dropna=False) > 1:
-        work = np.unique((case * len(events.activities) + events.activity)[order], return_inverse=True)[1]
+        work = work_of(case[order], events.activity[order].astype(np.int64))
         steps = steps_of(as_text(columns[TRANSITION].take(order)), work)
     if steps is not None and (steps != steps[0]).any() and np.isin(steps, (Step.START, Step.COMPLETE)).any():
         instance, resource = (
             np.asarray(columns[key].cat.codes, np.int64)[order] if key in columns else None
             for key in (INSTANCE, RESOURCE)
         )
-        found = pair(work, steps, events.end[order], instance, resource)
+        found = pair(work, steps, events.times.end[order], instance, resource)
         opening, closing = order[found.opening], order[found.closing]
         unfinished = unfinished[found.closing] | found.unfinished
         _note_other_events(columns[TRANSITION].take(order), found, notes)
@@ -69,10 +68,10 @@ def instances_of(events: Events, columns: Columns, case: Ints, order: Ints, note
     return Rows(
         case[closing],
         events.activity[closing],
-        events.start[opening],
-        events.end[closing],
+        events.times.start[opening],
+        events.times.end[closing],
         unfinished,
-        events.utc_offset[closing],
+        events.times.utc_offset[opening],
         attributes,
         paired=bool((opening != closing).any()),
     )
@@ -83,7 +82,8 @@ def _rows(column: "pd.Series[Any]", rows: Ints) -> "pd.Series[Any]":
 
 
 def _says_nothing(transitions: "pd.Series[Any]") -> bool:
-    return {word.lower() for word in transitions.dropna().unique()} <= {"complete", "completed"}
+    words = as_text(transitions.drop_duplicates()).values
+    return not len(words) or (len(pc.utf8_lower(words).unique()) == 1 and says_complete(words))
 
 
 def _note_other_events(transitions: "pd.Series[Any]", found: Instances, notes: list[str]) -> None:

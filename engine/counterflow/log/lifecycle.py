@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from counterflow.log.sheet import Text, all_match, matches, spread
+from counterflow.log.sheet import Arrow, Text, all_match, matches, spread
 from counterflow.values import Bools, Ints
 
 
@@ -21,13 +21,17 @@ class Step(IntEnum):
     OTHER = 3  # neither begins nor ends the work
 
 
+_STANDARD = (
+    "start|complete|schedule|(re)?assign|suspend|resume|withdraw|(ate|pi)_abort|(auto|manual)skip|unknown"
+)
+_SUSPENDED = r"suspend(ed)?|paused?|open\..*suspended.*"
 # XES's standard model, its BPAF model (states and transitions), and the words of other tools.
 _WORDS = {
-    Step.COMPLETE: r"completed?|end(ed)?|finish(ed)?|done|stop(ped)?|(closed\.)?completed(\.(success|failed))?|closed",
-    Step.START: r"start(ed)?|beg[iau]n|(open\.)?running(\.inprogress)?|in[ _]?progress",
-    Step.ABORT: r"(ate_|pi_)?abort(ed)?|abort_(activity|case)|cancell?ed|closed\.cancell?ed(\..*)?",
-    Step.OTHER: r"scheduled?|(re)?assign(ed)?|suspend(ed)?|resumed?|withdrawn?|(auto|manual)skip"
-    r"|open\.notrunning(\..*)?|open\.running\.suspended",
+    Step.COMPLETE: r"completed?|end(ed?)?|finish(ed)?|done|stop(ped)?|(closed\.)?completed(\.(success|failed))?|closed",
+    Step.START: r"start(ed)?|beg[iau]nn?|(open\.)?running(\.inprogress)?|in[ _]?progress",
+    Step.ABORT: r"(ate_|pi_)?abort(ed)?|abort_(activity|case)|fail(ed)?|cancell?ed|closed\.cancell?ed(\..*)?",
+    Step.OTHER: r"scheduled?|(re)?assign(ed)?|resumed?|withdrawn?|(auto|manual)skip"
+    rf"|open\.notrunning(\..*)?|{_SUSPENDED}",
 }
 _NEARLY_ALL = 0.9  # of the events; a lifecycle may have a few words of its own, or "unknown"
 
@@ -40,27 +44,44 @@ class Instances:
     owner: Ints  # per event: the instance whose attributes it may fill in, or -1
 
 
-def only_transitions(words: Text) -> bool:
-    return all_match(words.values, "|".join(_WORDS.values()))
+def says_complete(words: Arrow) -> bool:
+    return all_match(words, _WORDS[Step.COMPLETE])
+
+
+def work_of(case: Ints, activity: Ints) -> Ints:
+    """A number for each pair of case and activity, from 0."""
+    return np.unique(case * (int(activity.max()) + 1) + activity, return_inverse=True)[1]
+
+
+def holds_transitions(words: Text, case: Ints, activity: Ints) -> bool:
+    """Whether a column that is not named as the lifecycle has nothing but transitions, with starts that end."""
+    if not all_match(words.values, "|".join(_WORDS.values())):
+        return False
+    steps = steps_of(words, work_of(case, activity))
+    return steps is not None and bool((steps == Step.START).any() and (steps == Step.COMPLETE).any())
 
 
 def steps_of(transitions: Text, work: Ints) -> NDArray[np.int8] | None:
-    """None for statuses of the log's own, among which `Assigned` or `In Progress` is no transition.
-
-    `work` numbers each pair of case and activity, from 0.
-    """
+    """None for statuses of the log's own, among which `Assigned` or `In Progress` is no transition."""
     of_word = np.full(len(transitions.values), -1, np.int8)
     for step, words in _WORDS.items():
         of_word[matches(transitions.values, words)] = step
     steps = spread(of_word, transitions.codes, Step.COMPLETE)
     known = steps >= 0
     steps[~known] = Step.COMPLETE
-    if all(matches(transitions.values, word).any() for word in ("start", "complete")):
+    has_standard_pair = all(matches(transitions.values, word).any() for word in ("start", "complete"))
+    if has_standard_pair or all_match(transitions.values, _STANDARD):
         return steps
     ended = np.bincount(work, known & np.isin(steps, (Step.COMPLETE, Step.ABORT))) > 0
-    starts_that_end = ended[work[steps == Step.START]]
-    is_lifecycle = known.mean() >= _NEARLY_ALL and 2 * starts_that_end.sum() >= len(starts_that_end)
-    return steps if is_lifecycle else None
+    lead_to_an_end = ended[work[np.isin(steps, (Step.START, Step.OTHER))]]
+    if known.mean() < _NEARLY_ALL or 2 * lead_to_an_end.sum() < len(lead_to_an_end):
+        return None
+    # A model of states has no word for resuming: the work is just in progress again.
+    order = np.argsort(work, kind="stable")
+    suspended = spread(matches(transitions.values, _SUSPENDED), transitions.codes, False)[order]
+    resumed = order[1:][suspended[:-1] & (np.diff(work[order]) == 0)]
+    steps[resumed[steps[resumed] == Step.START]] = Step.OTHER
+    return steps
 
 
 def pair(

@@ -118,10 +118,15 @@ def _choose(point: Floats, comma: Floats, spelling: Spelling) -> Floats:
         return readings[shown]
     if spelling.all_seen and not shown:
         thousands = np.where(np.abs(point) > np.abs(comma), point, comma)
-        if spelling.separator != ";" and (thousands == comma).all():
-            return point
-        if (thousands[differing] % 10 == 0).any() and thousands[~differing].any():
+        has_whole = bool(thousands[~differing].any())
+        if has_whole and (thousands[differing] % 10 == 0).any():
             return thousands  # beside a plain 950, nobody writes 1,200 for 1.2
+        looks_continental = has_whole or Convention.DOTTED_DATES in spelling.shown
+        may_group_by_point = spelling.separator == ";" or (
+            spelling.separator in ("\t", "|") and looks_continental
+        )
+        if (thousands == comma).all() and not may_group_by_point:
+            return point
     raise AmbiguousError(
         differing,
         "whose mark may separate thousands or decimals. Save the numbers without thousands separators, "

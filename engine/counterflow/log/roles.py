@@ -1,18 +1,20 @@
 """Which column is the case, the activity, the time and so on, by the names that tools give them."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
 
 import numpy as np
-import pyarrow.compute as pc
+import pyarrow as pa
 
 from counterflow.errors import InputError, did_you_mean
+from counterflow.log.classifiers import activity_classifiers, classifier_keys
+from counterflow.log.clocks import time_parts
 from counterflow.log.event_log import GROUP, RESOURCE, ROLE
 from counterflow.log.frames import as_text
-from counterflow.log.sheet import Cells, Sheet, Text, all_match, listing, matches
+from counterflow.log.lifecycle import holds_transitions
+from counterflow.log.sheet import Cells, Sheet, Text, all_match, codes_of, listing, matches, name_key, spread
 from counterflow.settings import Reading
-from counterflow.values import Ints
+from counterflow.values import Floats, Ints
 
 TRANSITION, INSTANCE = "lifecycle:transition", "concept:instance"
 CASE_PREFIX = re.compile(r"^(case:\s*|\(case\)[\s_]*)", re.IGNORECASE)
@@ -45,23 +47,14 @@ STANDARD = {
     RESOURCE: ("orgresource", "resource(id|name)?|originator|performer|performedby", "user(name)?"),
     ROLE: ("orgrole", "(resource)?role"),
     GROUP: ("orggroup", "(resource)?group"),
-    TRANSITION: ("lifecycletransition", "lifecycle(id)?|transition"),
+    TRANSITION: ("lifecycletransition", "lifecyclestate", "lifecycle(id)?|transition"),
     INSTANCE: ("conceptinstance", "activityinstance(id)?"),
 }
-_STEPS = "start|complete|schedule|(re)?assign|suspend|resume"
-_CLOCK = r"\d\d?:\d\d.*"
-
-
-@dataclass(frozen=True)
-class Roles:
-    activity: str
-    end: str
-    start: str | None
-    standard: dict[str, str]  # XES's name for a column -> the file's
+_SORTING = ("sort(ing|key|order|index|column)|event(index|order|seq|sequence)|seq(uence)?(no|nr|num|number)",)
 
 
 def named_like(patterns: Iterable[str], names: Iterable[str]) -> list[str]:
-    keys = {name: _key(name) for name in names}
+    keys = {name: name_key(name) for name in names}
     return [name for pattern in patterns for name, key in keys.items() if re.fullmatch(pattern, key)]
 
 
@@ -69,41 +62,90 @@ def names_a_log(names: Iterable[str]) -> bool:
     return bool(named_like(CASE, names) and named_like(_ACTIVITY, names))
 
 
-def case_column(sheet: Sheet, given: str | None) -> str:
-    return _given(sheet, given) or _first(sheet, named_like(CASE, sheet.columns), "case")
+def given_columns(sheet: Sheet, names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_given(sheet, name) for name in names))
 
 
-def find_roles(sheet: Sheet, reading: Reading, case: Ints, is_xes: bool) -> Roles:
-    """In XES only the standard's own keys say when an event took place."""
-    _join_clocks(sheet, reading)
-    activity, end, start = (
-        _given(sheet, name)
-        for name in (reading.activity_column, reading.timestamp_column, reading.start_column)
-    )
-    free = [
-        name for name in sheet.columns if name not in (activity, end, start) and not CASE_PREFIX.match(name)
-    ]
-    activity = activity or _first(sheet, named_like(_ACTIVITY, free), "activity")
-    standard = _standard_columns(sheet, [name for name in free if name != activity], case)
+def case_columns(sheet: Sheet, reading: Reading) -> tuple[str, ...]:
+    return given_columns(sheet, reading.case_column) or tuple(named_like(CASE, sheet.columns)[:1])
+
+
+def activity_columns(sheet: Sheet, reading: Reading) -> tuple[str, ...]:
+    if reading.classifier and reading.activity_column:
+        raise InputError(
+            "--classifier and --activity-column both say what the activities are. Drop one of them."
+        )
+    given = classifier_keys(sheet, reading.classifier) if reading.classifier else reading.activity_column
+    taken = given_columns(sheet, (*reading.timestamp_column, *reading.start_column))
+    return given_columns(sheet, given) or tuple(named_like(_ACTIVITY, _free(sheet, taken))[:1])
+
+
+def refuse_missing(sheet: Sheet, reading: Reading, is_xes: bool) -> None:
+    """Names at once every role that no column was found for."""
+    times = named_like((*_END, *_START, *_TIMESTAMP, *_VAGUE_TIME), _free(sheet, ()))
+    found = {
+        "case": is_xes or case_columns(sheet, reading),
+        "activity": activity_columns(sheet, reading),
+        "timestamp": reading.timestamp_column or times,
+    }
+    if missing := [role for role, columns in found.items() if not columns]:
+        raise _not_found(sheet, missing)
+
+
+def time_columns(
+    sheet: Sheet, reading: Reading, case: Ints, is_xes: bool
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The columns of the end, and those of the start if any. In XES only the standard's own keys count."""
+    end, start = given_columns(sheet, reading.timestamp_column), given_columns(sheet, reading.start_column)
+    free = _free(sheet, (*end, *start))
     if is_xes and named_like(_TIMESTAMP[:1], sheet.columns):
         free = named_like(("timetimestamp|starttimestamp",), free)
     starts, ends, plain, vague = (named_like(kind, free) for kind in (_START, _END, _TIMESTAMP, _VAGUE_TIME))
     if end or plain or vague:  # beside an event's own time, these may be the dates of its case or contract
-        starts = [name for name in starts if _is_event_time(sheet.columns[name], case, 0.0)]
-        ends = [name for name in ends if _is_event_time(sheet.columns[name], case, 0.5)]
+        starts = [name for name in starts if _is_event_time(sheet, name, case, 0.0)]
+        ends = [name for name in ends if _is_event_time(sheet, name, case, 0.5)]
     if not end and ends:
         starts += plain
-    end = end or _first(sheet, ends + plain + vague + starts, "timestamp")
-    start = start or next(iter(starts), None)
-    return Roles(activity, end, None if start == end else start, standard)
+    end, start = end or tuple((ends + plain + vague + starts)[:1]), start or tuple(starts[:1])
+    if not end:
+        raise _not_found(sheet, ["timestamp"])
+    if not is_xes:
+        end, start = (time_parts(sheet, *names) if len(names) == 1 else names for names in (end, start))
+    if set(end) <= set(start):  # such as `Date` beside `Date` and `Start time`
+        return start, ()
+    return end, () if set(start) <= set(end) else start
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+def standard_columns(sheet: Sheet, case: Ints, activity: Ints) -> dict[str, str]:
+    """XES's name for a column -> the file's."""
+    free = _free(sheet, ())
+    found = {key: names[0] for key, patterns in STANDARD.items() if (names := named_like(patterns, free))}
+    for key in (ROLE, GROUP):  # a group that never changes within a case is the customer's, not the worker's
+        if key in found and found[key].casefold() != key and not _varies(sheet.columns[found[key]], case):
+            del found[key]
+    for name in named_like(("(event|registration|activity|task)?(type|status|state)|phase|action",), free):
+        cells = sheet.columns[name]
+        if TRANSITION not in found and isinstance(cells, Text) and holds_transitions(cells, case, activity):
+            found[TRANSITION] = name
+    return found
 
 
-def _given(sheet: Sheet, name: str | None) -> str | None:
-    if name is None or name in sheet.columns:
+def take_sorting(sheet: Sheet) -> Floats | None:
+    """Takes out the column that orders events of the same time, such as Celonis's `_SORTING`."""
+    for name in named_like(_SORTING, sheet.columns):
+        text = as_text(sheet.columns[name])
+        if all_match(text.values, r"-?\d+(\.\d+)?"):
+            del sheet.columns[name]
+            return spread(np.asarray(text.values.cast(pa.float64())), text.codes, np.inf)
+    return None
+
+
+def _free(sheet: Sheet, taken: Collection[str]) -> list[str]:
+    return [name for name in sheet.columns if name not in taken and not CASE_PREFIX.match(name)]
+
+
+def _given(sheet: Sheet, name: str) -> str:
+    if name in sheet.columns:
         return name
     for column in sheet.columns:
         if column.casefold() == name.strip().casefold():
@@ -114,64 +156,30 @@ def _given(sheet: Sheet, name: str | None) -> str | None:
     )
 
 
-def _first(sheet: Sheet, candidates: list[str], role: str) -> str:
-    if not candidates:
-        raise InputError(
-            f"Found no {role} column in {sheet.name}, which has {listing(sheet.columns, 40) or 'none'}. "
-            f"Name it with --{role}-column"
-            + (", or use --table if each row is a case." if role == "case" else ".")
-        )
-    return candidates[0]
-
-
-def _standard_columns(sheet: Sheet, free: list[str], case: Ints) -> dict[str, str]:
-    found = {key: names[0] for key, patterns in STANDARD.items() if (names := named_like(patterns, free))}
-    for key in (ROLE, GROUP):  # a group that never changes within a case is the customer's, not the worker's
-        if key in found and found[key].casefold() != key and not _varies(sheet.columns[found[key]], case):
-            del found[key]
-    for name in named_like(("(event|registration)type|status",), free):
-        cells = sheet.columns[name]
-        if (
-            isinstance(cells, Text)
-            and all_match(cells.values, _STEPS)
-            and matches(cells.values, "start").any()
-        ):
-            found.setdefault(TRANSITION, name)
-    return found
+def _not_found(sheet: Sheet, roles: list[str]) -> InputError:
+    flags = ", ".join(f"--{role}-column" for role in roles)
+    other_way = ", or use --table if each row is a case" if "case" in roles else ""
+    if "activity" in roles and (classifiers := activity_classifiers(sheet)):
+        other_way = f", or give --classifier one of the file's own: {listing(classifiers)}"
+    return InputError(
+        f"Found no {' column, no '.join(roles)} column in {sheet.name}, which has "
+        f"{listing(sheet.columns, 40) or 'none'}. "
+        f"Name {'them' if len(roles) > 1 else 'it'} with {flags}{other_way}."
+    )
 
 
 def _varies(cells: Cells, case: Ints) -> bool:
     """Whether some case has two values, or no case has the two events that could show it."""
-    values = cells.codes if isinstance(cells, Text) else cells.factorize()[0]
+    values = codes_of(cells)
     one = np.zeros(case.max() + 1, values.dtype)
     one[case] = values
     return len(one) == len(case) or bool((one[case] != values).any())
 
 
-def _is_event_time(cells: Cells, case: Ints, least_share: float) -> bool:
+def _is_event_time(sheet: Sheet, name: str, case: Ints, least_share: float) -> bool:
+    cells = sheet.columns[name]
     if isinstance(cells, Text):
-        filled, timed = cells.codes >= 0, bool(matches(cells.values[:20], r"(.*\d){4}.*").any())
+        filled, timed = cells.codes >= 0, bool(matches(cells.values[:20], r"(.*\d){4}.*|\d:\d\d.*").any())
     else:
         filled, timed = cells.notna().to_numpy(), cells.dtype.kind in "Mf"
     return bool(timed and filled.mean() > least_share and _varies(cells, case))
-
-
-def _join_clocks(sheet: Sheet, reading: Reading) -> None:
-    """Gives a `Time` or `Start time` that has no day the day in `Start date`, or else in `Date`."""
-    used: dict[str, str] = {}
-    for name in named_like(("(event|activity)?(start|end|complete|completion)?time",), sheet.columns):
-        clocks = sheet.columns[name]
-        dates = named_like((_key(name).removesuffix("time") + "date", "date"), sheet.columns)
-        if dates and isinstance(clocks, Text) and all_match(clocks.values, _CLOCK):
-            sheet.columns[name] = _joined(sheet.columns[dates[0]], clocks)
-            used[dates[0]] = name
-    asked = {_key(given) for given in (reading.timestamp_column, reading.start_column) if given}
-    for date, name in used.items():
-        del sheet.columns[date]
-        if _key(date) in asked:
-            sheet.columns[date] = sheet.columns.pop(name)
-
-
-def _joined(days: Cells, clocks: Text) -> Text:
-    day = pc.replace_substring_regex(as_text(days).strings(), "[ T]00:00:00$", "")
-    return Text.of([pc.dictionary_encode(pc.binary_join_element_wise(day, clocks.strings(), " "))])

@@ -1,5 +1,6 @@
 """What every file format is first read into: named columns whose text is not yet interpreted."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -12,8 +13,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from counterflow.errors import InputError
-from counterflow.values import Bools
+from counterflow.values import Bools, Ints
 
+EVENT_ID = "counterflow:event"  # a column that only tells equal rows apart
 MAX_COLUMNS = 10_000
 MAX_CELLS = 1_000_000_000
 
@@ -53,6 +55,13 @@ class Text:
         renumbered = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)
         return type(self)(spread(renumbered, self.codes, -1), self.values.filter(kept))
 
+    def take(self, rows: Ints) -> Self:
+        return type(self)(self.codes[rows], self.values).without()
+
+    def coded(self) -> Arrow:
+        """As a dictionary array."""
+        return pa.DictionaryArray.from_arrays(self.codes, self.values, mask=self.codes < 0)
+
     def strings(self) -> Arrow:
         """A string or null per row."""
         return self.values.take(pa.array(self.codes, mask=self.codes < 0))
@@ -85,9 +94,19 @@ class Sheet:
     separator: str = ""  # of a text file
     typed: bool = False  # the source declares types, so text that fits no other type is meant as text
     notes: list[str] = field(default_factory=list)
+    classifiers: dict[str, str] = field(default_factory=dict)  # name -> keys, as XES lists them
 
     def error(self, row: int, problem: str) -> InputError:
         return InputError(f"In {self.name}, {self.place(row)}: {problem}")
+
+
+def cells_at(cells: Cells, rows: Ints) -> Cells:
+    return cells.take(rows) if isinstance(cells, Text) else cells.take(rows).reset_index(drop=True)
+
+
+def codes_of(cells: Cells) -> NDArray[np.integer]:
+    """A number for each distinct value; -1 where empty."""
+    return cells.codes if isinstance(cells, Text) else cells.factorize()[0]
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
@@ -108,6 +127,11 @@ def distinct_names(names: Iterable[str]) -> list[str]:
             numbered = f"{name} ({number})"
         seen[numbered] = None
     return list(seen)
+
+
+def name_key(name: str) -> str:
+    """A column's name in lower case, with only its letters and digits."""
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def encoded(strings: Iterable[str | None]) -> Arrow:

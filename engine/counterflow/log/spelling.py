@@ -1,6 +1,7 @@
 """The ways of writing that one value cannot always tell apart, and what reading a column can run into."""
 
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from enum import StrEnum
 
 from counterflow.values import Bools
@@ -11,6 +12,7 @@ class Convention(StrEnum):
     MONTH_FIRST = "month first"
     POINT = "decimal point"
     COMMA = "decimal comma"
+    DOTTED_DATES = "dotted dates"  # as mostly written where the comma is the decimal mark
 
 
 @dataclass
@@ -21,6 +23,7 @@ class Spelling:
     date_format: str | None
     shown: set[Convention] = field(default_factory=set)  # by the columns that can be read in only one way
     all_seen: bool = False  # until then, a column that can be read in two ways has to wait
+    zone: tzinfo | None = None  # the user's
 
     def settled(self, *rivals: Convention) -> Convention | None:
         shown = self.shown.intersection(rivals)

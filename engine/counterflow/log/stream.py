@@ -13,15 +13,26 @@ MAX_PACKING = 500  # real logs unpack to at most about a hundred times their siz
 _ALWAYS_ALLOWED = 32 << 20
 
 
+def check_unpacked(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
+    if unpacked_bytes > MAX_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_BYTES >> 30} GB. Export fewer cases.")
+    if unpacked_bytes > max(_ALWAYS_ALLOWED, MAX_PACKING * packed_bytes):
+        raise InputError(
+            f"{name} unpacks to over {MAX_PACKING} times its size, which is the limit. "
+            "If it is a real log, unpack it first."
+        )
+
+
 class Stream(io.RawIOBase):
     def __init__(self, path: Path) -> None:
         self._name = path.name
+        self.size = path.stat().st_size
+        check_unpacked(self._name, self.size, self.size)
         self._file = path.open("rb")
         self._bytes = (
             gzip.GzipFile(fileobj=self._file) if self._file.peek(2)[:2] == b"\x1f\x8b" else self._file
         )
         self._given = 0
-        self.size = path.stat().st_size
 
     @property
     def done(self) -> int:
@@ -39,13 +50,7 @@ class Stream(io.RawIOBase):
                 f"{self._name} is cut off or damaged: {error}. Copy or export it again."
             ) from error
         self._given += count
-        if max(self._given, self.size) > MAX_BYTES:
-            raise InputError(f"{self._name} is over the limit of {MAX_BYTES >> 30} GB. Export fewer cases.")
-        if self._given > max(_ALWAYS_ALLOWED, MAX_PACKING * self.done):
-            raise InputError(
-                f"{self._name} unpacks to over {MAX_PACKING} times its size, which is the limit. "
-                "If it is a real log, unpack it first."
-            )
+        check_unpacked(self._name, self.done, self._given)
         return count
 
     def close(self) -> None:

@@ -1,9 +1,11 @@
 """Excel and OpenDocument workbooks."""
 
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from zipfile import BadZipFile, is_zipfile
 
 from python_calamine import (
     CalamineError,
@@ -16,42 +18,82 @@ from python_calamine import (
 )
 
 from counterflow.errors import InputError
+from counterflow.log.extent import refuse_far_cells
 from counterflow.log.frames import cell_text
-from counterflow.log.grid import TOP_ROWS, Row, columns_of, find_header, no_header, sheet_of
+from counterflow.log.grid import TOP_ROWS, Row, columns_of, find_header, is_value, no_header, sheet_of
 from counterflow.log.roles import names_a_log
 from counterflow.log.sheet import Sheet, listing
+from counterflow.log.stacking import share_a_header, stacked
 
 
 def read_workbook(path: Path, for_log: bool) -> Sheet:
-    """The fullest visible sheet, of those that name a log's columns if one is wanted and there are any."""
+    """The fullest visible sheet, preferring a log's column names if one is wanted, and those that continue it."""
     pages = _pages(path)
-    if not pages:
-        raise no_header(path.name)
+    tops = {page.name: list(islice(_rows(page), TOP_ROWS)) for page in pages}
+    headers = {name: find_header(top) for name, top in tops.items()}
 
-    def promise(page: CalamineSheet) -> tuple[bool, int]:
-        return for_log and any(map(names_a_log, islice(_rows(page), TOP_ROWS))), page.height * page.width
+    def promise(page: CalamineSheet) -> tuple[bool, bool, int]:
+        top, header = tops[page.name], headers[page.name]
+        has_names = header is not None and not any(map(is_value, top[header]))
+        return for_log and any(map(names_a_log, top)), has_names, page.height * page.width
 
-    page = max(pages, key=promise)
-    top = list(islice(_rows(page), TOP_ROWS))
-    header = find_header(top)
-    if header is None:
+    main = max(pages, key=promise, default=None)
+    if main is None or (main_header := headers[main.name]) is None:
         raise no_header(path.name)
-    chunks = columns_of(islice(_rows(page), header + 1, None), len(top[header]), path.name)
-    sheet = sheet_of(path.name, top, header, chunks)
-    if others := [other.name for other in pages if other is not page]:
-        sheet.notes.append(f"Read the sheet '{page.name}' of {path.name}, and left out {listing(others)}.")
+    names, parts, others = tops[main.name][main_header], [], []
+    for page in pages:
+        top, header = tops[page.name], headers[page.name]
+        if header is not None and _has_the_header(top[header], names, for_log):
+            parts.append((page.name, _sheet(path, page, top, header)))
+        elif _runs_on(top, tops[main.name][main_header:]):
+            parts.append((page.name, _sheet(path, page, [names], -1)))
+        else:
+            others.append(page.name)
+    sheet = stacked(path.name, [(f"the sheet '{name}'", part) for name, part in parts])
+    if len(pages) > 1:
+        read = f"Read the sheet{'s' * (len(parts) > 1)} {listing(name for name, _ in parts)} of {path.name}"
+        sheet.notes.append(read + (f", and left out {listing(others)}." if others else "."))
     return sheet
+
+
+def workbook_rows(path: Path) -> list[Row]:
+    """Every row of a small workbook, which need not have a header."""
+    return [row for page in _pages(path) for row in _rows(page)]
+
+
+def _has_the_header(names: Row, main: Row, for_log: bool) -> bool:
+    """A sheet of case attributes shares many columns with the log's, but names no activity."""
+    if for_log and names_a_log(main):
+        return names_a_log(names) and share_a_header(names, main)
+    return {name.strip().casefold() for name in names} - {""} == {
+        name.strip().casefold() for name in main
+    } - {""}
+
+
+def _runs_on(top: Sequence[Row], main: Sequence[Row]) -> bool:
+    """Whether a sheet starts with a row like those under the main sheet's header, as a long export's next does."""
+    if len(top[0]) != len(main[0]) or not any(map(is_value, top[0])):
+        return False
+    kinds = {tuple(is_value(cell) for cell in row) for row in main[1:]}
+    return tuple(map(is_value, top[0])) in kinds and not any(map(is_value, main[0]))
+
+
+def _sheet(path: Path, page: CalamineSheet, top: Sequence[Row], header: int) -> Sheet:
+    chunks = columns_of(islice(_rows(page), header + 1, None), len(top[header]), path.name)
+    return sheet_of(path.name, top, header, chunks)
 
 
 def _pages(path: Path) -> list[CalamineSheet]:
     try:
+        if is_zipfile(path):
+            refuse_far_cells(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             pages = [
                 book.get_sheet_by_name(about.name, load_merged_cells=path.suffix.lower() != ".ods")
                 for about in book.sheets_metadata
                 if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
             ]
-    except CalamineError as error:
+    except (CalamineError, BadZipFile, EOFError, RuntimeError, zlib.error) as error:
         raise InputError(
             f"{path.name} cannot be read as a workbook: {error}. Save it as .xlsx, with no password."
         ) from error

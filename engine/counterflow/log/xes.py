@@ -1,6 +1,7 @@
 """XES, streamed: only the traces of the last block read are ever held as a tree."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,8 @@ from counterflow.log.traces import Traces
 MAX_TRACE_BYTES = 64 << 20
 _BLOCK_BYTES = 64 << 10  # small enough for its tree to stay in the processor's cache
 _BATCH_VALUES = 200_000
+_ALWAYS_ALLOWED_CELLS = 50_000_000
+_MOST_CELLS_PER_VALUE = 100
 
 Element = Any
 
@@ -38,13 +41,14 @@ def read_xes(path: Path) -> Traces:
     """`<global>` declarations are ignored: their values are placeholders, not defaults."""
     events, cases = _Attributes(path.name), _Attributes(path.name)
     lengths: list[int] = []
-    for trace in _traces(path):
+    classifiers: dict[str, str] = {}
+    for trace in _traces(path, classifiers):
         event_tag = trace.tag.removesuffix("trace") + "event"
         own = list(trace.iterchildren(event_tag))
         events.add(own)
         cases.add([_not_among(trace, own)])
         lengths.append(len(own))
-    return Traces.of(events.sheet(), cases.sheet(), lengths)
+    return Traces.of(replace(events.sheet(), classifiers=classifiers), cases.sheet(), lengths)
 
 
 def _not_among(trace: Element, events: list[Element]) -> list[Element]:
@@ -55,11 +59,14 @@ def _not_among(trace: Element, events: list[Element]) -> list[Element]:
     return [child for child in trace if child.tag != events[0].tag]
 
 
-def _traces(path: Path) -> Iterator[Element]:
+def _traces(path: Path, classifiers: dict[str, str]) -> Iterator[Element]:
+    """Fills in the classifiers of events on the way."""
     for element in _top_level(path):
         tag = element.tag.rpartition("}")[2]
         if tag == "trace":
             yield element
+        elif tag == "classifier" and element.get("scope") != "trace" and (keys := element.get("keys")):
+            classifiers.setdefault(element.get("name") or keys, keys)
         elif tag == "event" or next(element.iter("{*}trace", "{*}event"), None) is not None:
             raise InputError(
                 f"{path.name} has an event or trace out of place, at line {element.sourceline}. "
@@ -137,6 +144,7 @@ class _Attributes:
         self._name = name
         self._chunks: dict[str, list[Arrow]] = {}
         self._rows = 0
+        self._filled = 0
         self._nested: set[str] = set()
         self._repeated: set[str] = set()
         self._keys: list[str] = []  # this and the next two hold one batch
@@ -190,12 +198,22 @@ class _Attributes:
             ]
         return Text.of(chunks)
 
+    def _refuse_sparse(self, cells: int) -> None:
+        """Every key becomes a whole column, so a small file with ever new keys could fill the memory."""
+        if cells > max(_ALWAYS_ALLOWED_CELLS, _MOST_CELLS_PER_VALUE * self._filled):
+            raise InputError(
+                f"{self._name} has {len(self._seen):,} attributes, most of them on hardly any event, and is over the "
+                f"limit of {_MOST_CELLS_PER_VALUE} cells for each value. Export it without the rare attributes."
+            )
+
     def _flush(self) -> None:
         keys, values, rows = encoded(self._keys), pa.array(self._values, pa.string()), len(self._counts)
         key_codes = indices(keys)
         owner = np.repeat(np.arange(rows), self._counts)
         found = {key: code for code, key in enumerate(keys.dictionary.to_pylist())}
         check_size(self._name, self._rows + rows, len(self._chunks | found))
+        self._filled += len(key_codes)
+        self._refuse_sparse((self._rows + rows) * len(self._chunks | found))
         for key in self._chunks | found:
             own = np.flatnonzero(key_codes == found.get(key, -1))
             source = np.full(rows, -1)

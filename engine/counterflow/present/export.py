@@ -20,6 +20,7 @@ Write = Callable[[pd.DataFrame], object]
 _FORMULA = re.compile(r"\t|\s*[=+@-]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
 _EXCEL_ROWS = 1 << 20
+_EXCEL_CHARACTERS = 32_767
 
 
 def as_json(document: object) -> str:
@@ -90,8 +91,15 @@ def _excel(path: Path) -> Iterator[Write]:
             frame[name] = frame[name].dt.tz_localize(None)
         lines = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
         for line in lines if rows else [list(frame.columns), *lines]:
-            sheet.append([printable(cell) if isinstance(cell, str) else cell for cell in line])
             rows += 1
+            cells = [printable(cell) if isinstance(cell, str) else cell for cell in line]
+            for name, cell in zip(frame.columns, cells, strict=True):
+                if isinstance(cell, str) and len(cell) > _EXCEL_CHARACTERS:
+                    raise InputError(
+                        f"Excel would cut '{str(name)[:60]}' in row {rows}, as a cell holds at most "
+                        f"{_EXCEL_CHARACTERS:,} characters. Write .csv or .parquet instead."
+                    )
+            sheet.append(cells)
 
     try:
         with closing(sheet):

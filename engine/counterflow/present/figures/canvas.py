@@ -16,7 +16,6 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, MaxNLocator
-from matplotlib.typing import RcKeyType
 
 from counterflow.goal import Goal
 from counterflow.present.blocks import printable
@@ -27,7 +26,7 @@ ACCENT, GOOD, BAD = "#1f62b0", "#1b7f5a", "#c2451e"
 ACCENT_TINT, GOOD_TINT = "#e4eefa", "#e2f3ea"
 WIDTH = 4.6  # inches: two fit side by side on a page, and one on a phone
 
-_STYLE: dict[RcKeyType, Any] = {
+_STYLE: dict[Any, Any] = {
     "font.size": 9,
     "text.color": INK,
     "text.parse_math": False,
