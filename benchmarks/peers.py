@@ -13,6 +13,7 @@ from benchmarks import oracle
 
 EXPLANATIONS = 8
 CANDIDATES = 1000  # per case, for DoWhy, which has no search of its own
+MARGIN = 0.1  # of the way to the goal and of each change, as ours goes up to a tenth further than it must
 
 
 def feature_table(simulation):
@@ -109,10 +110,29 @@ def dowhy_advice(simulation, rows):
         predicted = dowhy_counterfactuals(model, table.iloc[[row] * CANDIDATES], candidates)[
             target
         ].to_numpy()
-        predicted = np.rint(predicted) if target in simulation.observed.levels else predicted
-        meeting = np.flatnonzero(simulation.process.goal.shortfall(predicted) == 0)
-        results.append(_result(simulation, table, row, [records[index] for index in meeting]))
+        chosen = _best_candidates(simulation.process.goal, table[target].iloc[row], predicted)
+        results.append(
+            _result(simulation, table, row, [_further(simulation, table, row, records[i]) for i in chosen])
+        )
     return results
+
+
+def _best_candidates(goal, observed, predicted):
+    """As ours does: those that pass the goal by a margin, and failing that the most promising."""
+    room = np.minimum(predicted - goal.low, goal.high - predicted)
+    safe = room >= MARGIN * goal.shortfall(observed)
+    return np.flatnonzero(safe if safe.any() else room == room.max())
+
+
+def _further(simulation, table, row, candidate):
+    """Each amount goes the margin further than it must, up to the next value that its lever can take."""
+    moved = dict(candidate)
+    for name, to in candidate.items():
+        if pd.notna(to) and table[name].dtype != object and to != (was := table[name].iloc[row]):
+            wanted, seen = to + MARGIN * (to - was), np.unique(table[name])
+            place = seen.searchsorted(wanted) if to > was else seen.searchsorted(wanted, "right") - 1
+            moved[name] = seen[np.clip(place, 0, len(seen) - 1)]
+    return moved
 
 
 def random_candidates(table, levers):
