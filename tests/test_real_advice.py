@@ -8,7 +8,7 @@ OFFER = "@O_Create Offer"
 
 
 def explained(study, most):
-    cases = study.context.stages.table.cases[study.context.stages.rows(None)]
+    cases = study.inquiry.table.cases[study.inquiry.rows(None)]
     return study.explain(*cases[:: len(cases) // most + 1]).to_dict()["results"]
 
 
@@ -20,7 +20,7 @@ def changed(results):
 
 def test_no_paid_purchase_skips_a_step_that_all_paid_ones_take(data):
     study = Study(data / "logs/purchasing.csv", target="duration()", goal="<= 14d")
-    log = study.context.stages.log
+    log = study.log
     steps = [
         {log.activities[code] for code in log.activity[a:b]}
         for a, b in zip(log.offsets, log.offsets[1:], strict=False)
@@ -71,9 +71,9 @@ def test_other_offers_of_the_case_that_were_selected_are_known(offers):
     from counterflow.questions.choosing import siblings
     from counterflow.questions.results import Situation
 
-    stages = offers[0].context.stages
-    table, of = stages.table, siblings(stages.table, stages.goal)
-    missed = [Situation(row, table.cases[row], table.situations[row], 0, False) for row in stages.rows(None)]
+    inquiry = offers[0].inquiry
+    table, of = inquiry.table, siblings(inquiry.table, inquiry.goal)
+    missed = [Situation(row, table.cases[row], table.situations[row], 0, False) for row in inquiry.rows(None)]
     assert (len(missed), sum(bool(of(each)) for each in missed)) == (1510, 548)
 
 
@@ -85,15 +85,13 @@ def test_an_application_keeps_its_ending_and_the_customers_choice(offers, target
     study = offers[0].replace(target=target, goal=goal, actionable=[])
     barred = ("Selected", "Accepted@", "A_Cancelled", "A_Denied", "A_Pending", "O_Accepted")
     assert changed(explained(study, 8))
-    assert not [
-        lever.name for lever in study.context.stages.levers if any(word in lever.name for word in barred)
-    ]
+    assert not [lever.name for lever in study.inquiry.levers if not lever.wait and any(word in lever.name for word in barred)]
 
 
 def test_late_permits_have_their_officer_among_the_levers(data):
     study = Study(data / "logs/receipt.xes.gz", target="between(deadline, enddate)", goal="<= 0d")
-    stages = study.context.stages
-    assert stages.table.finished[stages.rows(None)].sum() == 377
+    inquiry = study.inquiry
+    assert inquiry.table.finished[inquiry.rows(None)].sum() == 377
     assert "responsible" in {name for name, _ in changed(explained(study, 8))}
 
 

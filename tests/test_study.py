@@ -62,9 +62,9 @@ def test_a_levers_value_reads_back_as_no_change(study):
 def test_a_study_never_changes_and_reuses_its_stages(study):
     with pytest.raises(AttributeError, match="replace"):
         study.goal = "<= 1d"
-    model = study.context.stages.model
+    model = study.inquiry.fit.model
     lenient = study.replace(goal="<= 600d")
-    assert lenient.context.stages.model is model
+    assert lenient.inquiry.fit.model is model
     assert (lenient.explain(81).status, study.explain(81).status) == ("already_met", "reached")
 
 

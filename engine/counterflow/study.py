@@ -1,141 +1,179 @@
 """The one facade that the command line, Python users and the Java bridge all call."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, cached_property, partial
+from inspect import Parameter, Signature
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, Self, Unpack, get_args, get_type_hints
+
+import pandas as pd
+from pydantic import BaseModel
 
 from counterflow import files
 from counterflow.errors import InputError
+from counterflow.features.catalogue import Catalogue
+from counterflow.features.ready_table import ReadyTable
+from counterflow.features.source import FeatureSource
+from counterflow.log.event_log import EventLog
+from counterflow.log.read import read_log, read_table
 from counterflow.log.write import write_parquet
-from counterflow.present.choices import Lever, Missed, levers_of
-from counterflow.present.context import Context
+from counterflow.model import storage
+from counterflow.model.saved import SavedModel
+from counterflow.model.selection import Selection
+from counterflow.present.context import Context, Details
 from counterflow.present.explanations import Explanations, WhatIfs
 from counterflow.present.graph import GraphView
 from counterflow.present.inspection import Inspection
+from counterflow.present.levers import Levers
+from counterflow.present.missed import Missed
 from counterflow.present.model import ModelView
 from counterflow.present.recommendations import Recommendations
 from counterflow.present.results import Counterfactual
 from counterflow.present.table import TableView
-from counterflow.questions.recommend import Method
-from counterflow.settings import Settings, read_study
-from counterflow.stages import Stages
+from counterflow.questions.diagnostics import summarise
+from counterflow.questions.explain import explain, lever_curves
+from counterflow.questions.fit import Fit
+from counterflow.questions.inquiry import Inquiry
+from counterflow.questions.recommend import Method, recommend_features
+from counterflow.questions.what_if import changed_features, what_if
+from counterflow.settings import Fitting, Keywords, Measuring, Reading, Settings, read_study
 
 Case = str | int
+_Measured = tuple[FeatureSource, SavedModel | None]
 
 
 class Study:
-    """A question about an event log. It never changes, and computes each stage once, on first use.
+    """A question about an event log. It never changes, and computes each thing once, on first use.
 
-    `source` is a file, a DataFrame or a pm4py log. The keywords are those of a study file, such as
-    `target`, `goal`, `features` and `actionable`, and win over the file that `study` names.
+    `source` is a file, a list of files, a DataFrame or a pm4py log. `study` names a study file, and the
+    keywords win over it. They are of three kinds, each described in `counterflow.settings`:
+
+    - reading, such as `case_column` or `table`, decides what is read;
+    - fitting, such as `target`, `features`, `roles` or `seed`, decides the model;
+    - asking, such as `goal`, `actionable`, `limits` or `confidence`, never changes it.
+
+    >>> study = Study("purchasing.csv", target="duration()", goal="<= 14d")  # doctest: +SKIP
+    >>> print(study.explain("287"))  # doctest: +SKIP
     """
 
-    context: Context
+    settings: Settings
+    _input: object
+    _shared: dict[type[BaseModel], Callable[[], Any]]
 
-    def __init__(self, source: object, *, study: str | PathLike[str] | None = None, **settings: Any) -> None:
+    def __init__(
+        self, source: object, *, study: str | PathLike[str] | None = None, **settings: Unpack[Keywords]
+    ) -> None:
         base = Settings() if study is None else read_study(Path(study))
-        path = Path(source) if isinstance(source, str | PathLike) else None
-        vars(self)["context"] = Context(Stages(path or source, base.replace(**settings)), path)
+        self._start(
+            Path(source) if isinstance(source, str | PathLike) else source, base.replace(**settings), {}
+        )
 
     @classmethod
     def from_settings(cls, source: object, settings: Settings) -> Self:
         return cls(source, **dict(settings))
 
-    def replace(self, **changes: Any) -> Self:
-        """A study with other settings. It reuses the stages that they leave alone."""
+    def replace(self, **changes: Unpack[Keywords]) -> Self:
+        """A study with other settings. It shares the log and the model, as far as they leave those alone."""
+        settings, kept = self.settings.replace(**changes), {}
+        for kind, result in self._shared.items():
+            if not settings.agrees(self.settings, kind):
+                break
+            kept[kind] = result
         other = object.__new__(type(self))
-        stages = self._stages.replace(self.settings.replace(**changes))
-        vars(other)["context"] = Context(stages, self.context.path)
+        other._start(self._input, settings, kept)
         return other
 
     @property
-    def settings(self) -> Settings:
-        return self._stages.settings
+    def log(self) -> EventLog | None:
+        """What was read; None for a ready-made table."""
+        read = self._shared[Reading]()
+        return read if isinstance(read, EventLog) else None
 
     @property
     def notes(self) -> list[str]:
         """What was assumed or left out in reading the log and choosing features."""
-        return list(self._stages.notes)
+        return list(self.inquiry.notes)
 
     @cached_property
     def table(self) -> TableView:
-        return TableView(self.context, self._stages.table)
+        return TableView(self.context, self.context.table)
 
     @cached_property
     def graph(self) -> GraphView:
-        return GraphView(self.context, self._stages.graph)
+        return GraphView(self.context, self.inquiry.fit.graph)
 
     @cached_property
     def model(self) -> ModelView:
-        return ModelView(self.context, self.graph)
+        return ModelView(self.context, self.graph, lambda path: storage.save(self.inquiry.fit.saved, path))
 
     def resolve(self, name: str) -> str:
         """A feature's canonical name."""
-        return self._stages.source.resolve(name)
+        return self._source.resolve(name)
 
     def inspect(self) -> Inspection:
         """What was read, and the features on offer. Needs no target."""
-        return Inspection(self.context, self._stages.source.offers())
+        offers = self._source.offers()
+        # A ready-made table is shown with its last column as the target, unless the study has one.
+        read = self.log or self.replace(target=self.settings.target or offers[-1].name)._source.table(())
+        return Inspection(self.settings, self._path, read, offers)
 
     def convert(self, path: str | PathLike[str]) -> None:
         """Write the log as Parquet, which loads fastest."""
-        if self._stages.log is None:
+        if self.log is None:
             raise InputError("Only an event log can be converted. For a table, use `counterflow table -o`.")
-        write_parquet(self._stages.log, Path(path))
+        write_parquet(self.log, Path(path))
 
     def recommend(self, method: str = "sfvpr") -> Recommendations:
         """The features ranked by `sfvpr`, `sfsrf` or `sfsbc`."""
         for known in get_args(Method):
             if known == method.lower():
-                return Recommendations(self.context, known, self._stages.recommend(known))
+                return Recommendations(self.context, known, recommend_features(self.inquiry, known))
         raise InputError(f"There is no method '{method}'. Choose one of {', '.join(get_args(Method))}.")
 
     def missed(self) -> Missed:
         """The situations that `explain_all` takes, without explaining them."""
-        return Missed(self.context, self._stages.rows(None))
+        rows = self.inquiry.rows(None)
+        return Missed(self.context, rows)
 
-    def levers(self, case: Case | None = None, situation: int | None = None) -> list[Lever]:
-        """The features that explanations may change, with their values in a case."""
-        row = None if case is None else int(self._stages.rows([str(case)], situation)[0])
-        return levers_of(self.context, row)
+    def levers(self, case: Case | None = None, situation: int | None = None) -> Levers:
+        """Every feature's role and reason. As a sequence, the levers with their values in a case."""
+        values = {} if case is None else self.inquiry.lever_values(str(case), situation)
+        return Levers(self.context, self.inquiry.roles, values)
 
     def explain(self, *cases: Case | Iterable[Case], situation: int | None = None) -> Explanations:
         """How these cases, or else those of the `cases` setting, could have met the goal."""
-        ids = [str(case) for each in cases for case in _several(each)] if cases else self.settings.cases
+        ids = [case for each in cases for case in _ids(each)] if cases else self.settings.cases
         if not (cases or ids):
             raise InputError("Which case? Give its id, or call explain_all().")
-        batches = self.batches(ids, situation)
-        return Explanations(self.context, [result for batch in batches for result in batch])
+        results = [result for batch in self.batches(ids, situation) for result in batch]
+        return Explanations(self.context, results)
 
     def explain_all(self, n_jobs: int | None = None) -> Explanations:
         """Every situation that missed the goal or is still running, with a summary by lever."""
-        if n_jobs is not None:
-            _ = (
-                self._stages.goal,
-                self._stages.correlational or self._stages.model,
-            )  # for both studies to keep
         study = self if n_jobs is None else self.replace(n_jobs=n_jobs)
-        return Explanations(
-            self.context, [each for batch in study.batches() for each in batch], whole_log=True
-        )
+        results = [result for batch in study.batches() for result in batch]
+        return Explanations(self.context, results, whole_log=True)
 
     def batches(
         self, cases: Iterable[str] | None = None, situation: int | None = None
     ) -> Iterator[Explanations]:
         """The answers for some cases, or for the whole log, a batch at a time."""
         ids = None if cases is None else list(cases)
-        rows = self._stages.rows(ids, self.settings.situation if situation is None else situation)
-        return (Explanations.of(self.context, answers) for answers in self._stages.answers(rows))
+        rows = self.inquiry.rows(ids, self.settings.situation if situation is None else situation)
+        return (Explanations.of(self.context, answers) for answers in explain(self.inquiry, rows))
 
     def what_if(
         self, case: Case | Iterable[Case], changes: Mapping[str, object], situation: int | None = None
     ) -> WhatIfs:
         """The case, or each of several, replayed with `changes` forced, and everything else as it was."""
-        picked = self.settings.situation if situation is None else situation
-        found = [it for each in _several(case) for it in self._stages.what_if(str(each), changes, picked)]
-        return WhatIfs(self.context, [Counterfactual(self.context, it.situation, it.outcome) for it in found])
+        named = changed_features(self.inquiry, changes)
+        inquiry = self.inquiry.trying(named)
+        found = what_if(
+            inquiry, _ids(case), named, self.settings.situation if situation is None else situation
+        )
+        context = self.context if inquiry is self.inquiry else _context(inquiry, self._path)
+        return WhatIfs(context, [Counterfactual(context, each.situation, each.outcome) for each in found])
 
     def add_edge(self, cause: str, effect: str) -> Self:
         """A study whose model has this edge."""
@@ -157,16 +195,42 @@ class Study:
         """Write the study file, edited edges included."""
         files.write_text(Path(path), self.to_toml())
 
+    @cached_property
+    def inquiry(self) -> Inquiry:
+        """The engine's side of the study, which may change between releases."""
+        return Inquiry(self._shared[Fitting](), self.settings)
+
+    @cached_property
+    def context(self) -> Context:
+        return _context(self.inquiry, self._path)
+
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A study never changes. Make another, as in study.replace({name}=...).")
 
     def __repr__(self) -> str:
-        source = repr(str(self.context.path)) if self.context.path else "..."
+        source = repr(str(self._path)) if self._path else "..."
         return f"Study({source}, target={self.settings.target!r}, goal={self.settings.goal!r})"
 
+    def _start(
+        self, source: object, settings: Settings, kept: Mapping[type[BaseModel], Callable[[], Any]]
+    ) -> None:
+        """Each kind of setting has its result, which depends on it and on the kinds before it."""
+        reader = read_table if settings.table else read_log
+        read = kept.get(Reading) or cache(lambda: reader(source, settings))
+        measured: Callable[[], _Measured] = kept.get(Measuring) or cache(lambda: _measured(read(), settings))
+        fit = kept.get(Fitting) or cache(lambda: Fit(Selection(*measured(), settings)))
+        vars(self).update(
+            settings=settings, _input=source, _shared={Reading: read, Measuring: measured, Fitting: fit}
+        )
+
     @property
-    def _stages(self) -> Stages:
-        return self.context.stages
+    def _source(self) -> FeatureSource:
+        source: FeatureSource = self._shared[Measuring]()[0]
+        return source
+
+    @property
+    def _path(self) -> Path | None:
+        return self._input if isinstance(self._input, Path) else None
 
     def _edited(
         self, required: Iterable[tuple[str, str]] = (), forbidden: Iterable[tuple[str, str]] = ()
@@ -185,5 +249,56 @@ class Study:
         return study
 
 
-def _several(cases: Case | Iterable[Case]) -> Iterable[Case]:
-    return cases if isinstance(cases, Iterable) and not isinstance(cases, str) else [cases]
+def _measured(read: EventLog | pd.DataFrame, settings: Settings) -> _Measured:
+    saved = storage.load(settings.model) if settings.model else None
+    if saved and settings.target is None:
+        settings = settings.replace(target=saved.model.target)
+    if isinstance(read, EventLog):
+        return Catalogue(read, settings, saved.profile if saved else None), saved
+    return ReadyTable(read, settings), saved
+
+
+def _context(inquiry: Inquiry, path: Path | None) -> Context:
+    fit, goal = inquiry.fit, inquiry.goal_if_any
+    details = Details(
+        lambda: fit.graph,
+        cache(partial(summarise, inquiry)),
+        partial(lever_curves, inquiry),
+        fit.source.timeline,
+    )
+    return Context(
+        inquiry.settings,
+        path,
+        log_name=path.name if path else inquiry.log.name if inquiry.log else "the table",
+        table=fit.source.table(fit.shown),
+        features={name: column.feature for name, column in inquiry.table.columns.items()},
+        goal_if_any=goal,
+        levers=inquiry.levers,
+        left_out=fit.left_out,
+        notes=inquiry.notes,
+        details=details,
+    )
+
+
+def _ids(cases: Case | Iterable[Case]) -> list[str]:
+    return (
+        list(map(str, cases)) if isinstance(cases, Iterable) and not isinstance(cases, str) else [str(cases)]
+    )
+
+
+def _signature() -> Signature:
+    """`help` and notebooks then show each keyword with its type and default."""
+    defaults, keyword = Settings(), Parameter.KEYWORD_ONLY
+    return Signature(
+        [
+            Parameter("source", Parameter.POSITIONAL_OR_KEYWORD, annotation=object),
+            Parameter("study", keyword, default=None, annotation=str | PathLike[str] | None),
+            *(
+                Parameter(name, keyword, default=getattr(defaults, name), annotation=hint)
+                for name, hint in get_type_hints(Keywords).items()
+            ),
+        ]
+    )
+
+
+Study.__signature__ = _signature()  # type: ignore[attr-defined]

@@ -49,6 +49,7 @@ class Kind(StrEnum):
 class Scale:
     kind: Kind
     levels: tuple[str, ...] = ()
+    coded: bool = False  # the levels are whole numbers, which name things and have no order
 
     @property
     def numeric(self) -> bool:
@@ -68,7 +69,7 @@ class Scale:
             return value.total_seconds()
         text = str(value).strip()
         if self.levels:
-            return self._level(text, name)
+            return self._level(text.removesuffix(".0") if self.coded else text, name)
         try:
             code = _PARSERS.get(self.kind, float)(_DECIMAL_COMMA.sub(".", text))
         except (ValueError, KeyError):
@@ -83,7 +84,7 @@ class Scale:
         if math.isnan(code):
             return None
         if self.levels:
-            return self.levels[int(code)]
+            return int(self.levels[int(code)]) if self.coded else self.levels[int(code)]
         if self.kind is Kind.FLAG:
             return bool(code)
         if self.kind is Kind.DATE:

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from counterflow.features.table import Nature
+from counterflow.roles.assess import assess
 from counterflow.log.read import read_log
 from counterflow.values import DAY
 
@@ -68,10 +68,11 @@ def test_invoices_that_one_person_released_and_authorised(real, measured):
 
 def test_what_the_customer_and_the_clock_did_to_loans(real, catalogue):
     log = real("bpic2017_sample.csv.gz")
-    features = {name: column.feature for name, column in default_table(catalogue(log)).columns.items()}
-    derived = {name for name, feature in features.items() if feature.nature is Nature.DERIVED}
-    assert derived == {f"{name}@O_Create Offer" for name in ("Selected", "Accepted", "CreditScore")}
-    assert {feature.activity for feature in features.values() if feature.symptom} == {"A_Cancelled"}
+    source = catalogue(log)
+    roles = assess(default_table(source), source.process, ())
+    hindsight = {name for name, found in roles.items() if found.role == "hindsight" and "A_Cancelled" not in name}
+    assert hindsight == {f"{name}@O_Create Offer" for name in ("Selected", "Accepted", "CreditScore")}
+    assert source.process.timers.triggered == {"A_Cancelled"}
     table = default_table(catalogue(log, "outcome(A_Pending, A_Cancelled)"))
     assert {"A_Pending", "A_Cancelled", "A_Denied", "O_Accepted"}.isdisjoint(
         c.feature.activity for c in table.columns.values()
@@ -83,7 +84,7 @@ def test_items_of_one_purchase_order_are_a_batch(real, catalogue):
     source = catalogue(real("bpic2019_sample.xes.gz"))
     sizes = np.bincount(source.table([]).clusters)
     assert sizes[sizes > 1].sum() == 1135
-    assert "Purchasing Document" not in source.default_names()
+    assert assess(default_table(source), source.process, ())["Purchasing Document"].role == "id"
 
 
 def test_the_undecided_applications_of_2012_are_running(real, catalogue):

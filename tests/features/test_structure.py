@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from counterflow.features.table import Nature
+from counterflow.roles.assess import assess
 
 
 @pytest.fixture
@@ -25,6 +25,14 @@ def simulated(make_log):
 def flagged(source, flag):
     table = source.table(source.default_names())
     return {name for name, column in table.columns.items() if getattr(column.feature, flag)}
+
+
+def roles(source):
+    return assess(source.table(source.default_names()), source.process, ())
+
+
+def symptoms(source):
+    return {name for name, found in roles(source).items() if "passing time" in found.reason}
 
 
 def weekly_reminders(rng):
@@ -73,14 +81,14 @@ def time_out_or_withdrawal(rng):
     ],
 )
 def test_what_time_triggers_is_a_symptom(simulated, catalogue, course):
-    assert {name for name in flagged(catalogue(simulated(course)), "symptom") if "count" in name} == {
+    assert {name for name in symptoms(catalogue(simulated(course))) if "count" in name} == {
         "count(Nudge)"
     }
 
 
 def test_a_wait_split_by_reminders_is_a_symptom_on_both_sides_and_reported_whole(simulated, catalogue):
     source = catalogue(simulated(weekly_reminders))
-    assert flagged(source, "symptom") == {"count(Nudge)", "total_duration(Nudge)", "total_duration(Reply)"}
+    assert symptoms(source) == {"count(Nudge)", "total_duration(Nudge)"}
     slowest = source.table([])["duration()"].values.argmax()
     assert source.time_spent([slowest])[0][0].feature.name == "total_duration(Reply, Nudge)"
 
@@ -94,7 +102,7 @@ def test_an_optional_step_or_rework_of_fixed_length_is_no_symptom(simulated, cat
         yield "Build", rng.uniform(0.5, 1.5) * usual
         yield "Close", rng.exponential(usual)
 
-    assert not flagged(catalogue(simulated(course)), "symptom")
+    assert not symptoms(catalogue(simulated(course)))
 
 
 def early_exits(rng):
@@ -165,10 +173,9 @@ def test_an_attribute_filled_in_later_is_no_setting(simulated, catalogue):
         }
         return [("Ask", 0), ("Offer", 1, known), ("Sign" if won else "Drop", 2)]
 
-    table = catalogue(simulated(course)).table(["Price", "Gift", "Won", "Score"])
-    assert [c.feature.nature for c in table.columns.values()][:4] == [Nature.SETTING] * 2 + [
-        Nature.DERIVED
-    ] * 2
+    found = roles(catalogue(simulated(course)))
+    names = ["Price@Offer", "Gift@Offer", "Won@Offer", "Score@Offer"]
+    assert [found[name].role for name in names] == ["decision"] * 2 + ["hindsight"] * 2
 
 
 def test_a_shared_parent_id_makes_batches_and_a_shared_amount_does_not(simulated, catalogue):

@@ -104,14 +104,14 @@ def test_checks_say_what_is_wrong_in_plain_words(tmp_path):
     wrong = str(study.replace(equations=tmp_path / "wrong.txt").model)
     assert "depend on its parent 'a'" in " ".join(wrong.split())
     assert "independent of 'b'" in " ".join(wrong.split())
-    assert not study.context.stages.summary.checks
-    assert "only 60" in Study(frame[:60], table=True, target="y").context.stages.summary.checks[0]
+    assert not study.model.summary.checks
+    assert "only 60" in Study(frame[:60], table=True, target="y").model.summary.checks[0]
 
 
 def test_held_out_fit_and_the_effect_over_the_log():
     random = np.random.default_rng(5)
     a, noise = random.normal(size=(2, 4000))
-    summary = Study(pd.DataFrame({"a": a, "y": 2 * a + noise}), table=True, target="y").context.stages.summary
+    summary = Study(pd.DataFrame({"a": a, "y": 2 * a + noise}), table=True, target="y").model.summary
     assert summary.mechanisms[-1].fit == pytest.approx(0.8, abs=0.03)
     (effect,) = summary.effects
     assert effect.mean_after - effect.mean_before == pytest.approx(

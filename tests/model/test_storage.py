@@ -44,8 +44,9 @@ def test_a_model_serves_another_log_with_other_levels(saved):
     [
         (lambda text: text[: len(text) // 2], "damaged"),
         (lambda text: text.replace('"level"', '"exec"'), "damaged"),
-        (lambda text: text.replace('"Regression"', '"Popen"'), "damaged"),
-        (lambda text: json.dumps(json.loads(text) | {"version": 2}), "version 2"),
+        (lambda text: text.replace('"regression"', '"Popen"'), "damaged"),
+        (lambda text: json.dumps(json.loads(text) | {"version": 3}), "version 3"),
+        (lambda text: text.replace('"rows": 600', '"rows": null'), "damaged"),
         (lambda text: "[]", "not a model file"),
     ],
 )

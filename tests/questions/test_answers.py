@@ -6,6 +6,7 @@ import pytest
 
 from counterflow import Study
 from counterflow.errors import InputError
+from counterflow.questions.explain import explain
 from counterflow.simulate import it_company
 from counterflow.values import DAY
 
@@ -39,7 +40,7 @@ def orders():
         ).iloc[40 if activity in ("Dispatch", "Deliver") else 0 :]
         for activity, days, attributes in steps
     )
-    return Study(events, target="duration()", goal="<= 12d", end_activities=["Deliver"]), packed, carrier
+    return Study(events, target="duration()", goal="<= 12d", end_activities=["Deliver"], roles={"Packers": "decision"}), packed, carrier
 
 
 def result(study, case):
@@ -65,25 +66,25 @@ def test_a_running_case_has_waited_until_the_export():
     company = it_company.simulate(400)
     export = company.events["time:timestamp"].quantile(0.7)
     events = company.events[company.events["time:timestamp"] <= export]
-    stages = Study(events, target="duration()", goal="<= 1d", end_activities="Release").context.stages
+    inquiry = Study(events, target="duration()", goal="<= 1d", end_activities="Release").inquiry
     ages = (
         events["time:timestamp"].max() - events.groupby("case:concept:name")["time:timestamp"].min()
     ).dt.total_seconds()
     running = [
-        each for batch in stages.answers(stages.rows(None)) for each in batch if each.situation.running
+        each for batch in explain(inquiry, inquiry.rows(None)) for each in batch if each.situation.running
     ]
     assert running and all(each.unchanged.interval[0] >= ages[each.situation.case] for each in running)
 
 
 def test_running_cases_are_not_learned_from(orders):
-    assert orders[0].context.stages.model.rows == CASES - 40
+    assert orders[0].inquiry.fit.model.rows == CASES - 40
 
 
 def test_as_of_and_fixed_take_levers_away(orders):
     study = orders[0]
-    assert {lever.name for lever in study.context.stages.levers} == {"Packers@Order", "Carrier@Dispatch"}
+    assert {lever.name for lever in study.inquiry.levers} == {"Packers@Order", "Carrier@Dispatch"}
     for narrower in (study.replace(as_of="Pack"), study.replace(fixed=["Carrier@Dispatch"])):
-        assert [lever.name for lever in narrower.context.stages.levers] == ["Packers@Order"]
+        assert [lever.name for lever in narrower.inquiry.levers] == ["Packers@Order"]
 
 
 def test_a_part_of_the_target_is_a_lever_only_when_named(orders):
@@ -121,9 +122,9 @@ def test_whether_a_sensitive_attribute_decided(bias, decisive):
             "y": rating + random.normal(size=1500),
         }
     )
-    stages = Study(frame, table=True, target="y", goal=">= 50", sensitive=["group"]).context.stages
+    inquiry = Study(frame, table=True, target="y", goal=">= 50", sensitive=["group"]).inquiry
     case = int(np.argmax((group == "B") & (np.abs(income - 35) < 3))) + 1
-    (answer,) = next(stages.answers(stages.rows([str(case)])))
+    (answer,) = next(explain(inquiry, inquiry.rows([str(case)])))
     (finding,) = answer.sensitivities
     assert finding.decisive is decisive
     assert [[feature.name for feature in path] for path in finding.paths] == [["rating"]] * decisive

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from counterflow import Study
 from counterflow.errors import InputError
+from counterflow.questions.explain import explain
 from counterflow.simulate import it_company
 from counterflow.simulate.it_company import BACKLOG, TEAM
 
@@ -96,8 +97,8 @@ def test_supported_says_whether_the_log_has_seen_the_like(paper):
 
 
 def test_the_causes_add_up_to_the_gap(paper):
-    stages = paper.context.stages
-    why = next(stages.answers(stages.rows(["81"])))[0].attribution
+    inquiry = paper.inquiry
+    why = next(explain(inquiry, inquiry.rows(["81"])))[0].attribution
     assert why.typical + sum(share for _, share in why.shares) + why.unexplained == pytest.approx(577)
     assert why.shares[0][0].name == "initiate_hardness"
     assert abs(why.unexplained) < 15

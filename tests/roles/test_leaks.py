@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from counterflow import Study
 from counterflow.features.catalogue import Catalogue
 from counterflow.features.table import Cell, Nature
 from counterflow.log.read import read_log
@@ -99,9 +100,9 @@ def test_bpi_2017s_credit_score(data):
 
 
 def test_the_receipt_logs_end_date(data):
-    leaks = audit_log(data / "logs/receipt.csv.gz", "duration()")
-    assert "after the moment of 'duration()'" in leaks["enddate"]
-    assert set(leaks) <= {"enddate", "enddate_planned", "deadline"}
+    features = Study(data / "logs/receipt.csv.gz", target="duration()").levers().features
+    roles = {each["name"]: each["role"] for each in features}
+    assert (roles["enddate"], roles["deadline"]) == ("hindsight", "fact")
 
 
 def test_the_calendar_restates_a_duration(tabulate):

@@ -107,7 +107,7 @@ def convert(
 
     suffix(output, [".parquet"])
     study.convert(output)
-    terminal.note(study.context.stages.log.notes)
+    terminal.note(study.log.notes)
     terminal.complain(f"Wrote {output}.")
 
 
@@ -141,6 +141,17 @@ def recommend(
     from counterflow.cli.output import deliver
 
     deliver(study.recommend(method), study.notes, as_json, output)
+
+
+@app.command(
+    epilog=_examples("levers log.csv --target 'duration()'", f"levers {_SLOW} --role Channel=decision")
+)
+@asking(*STUDY)
+def levers(study: Study, as_json: AsJson = False, output: Output = None) -> None:
+    """Show what each feature is taken to be, and why: a decision, a person, a wait, a fact, hindsight or an id."""
+    from counterflow.cli.output import deliver
+
+    deliver(study.levers(), study.notes, as_json, output)
 
 
 @app.command(epilog=_examples("learn log.csv --target 'duration()' -o model.json"))
@@ -213,4 +224,5 @@ def what_if(
 
     if not study.settings.cases:
         raise InputError("Which case? Give --case ID.")
-    deliver(study.what_if(study.settings.cases, changes_of(study, changes)), study.notes, as_json, output)
+    results = study.what_if(study.settings.cases, changes_of(study, changes))
+    deliver(results, results.notes, as_json, output)

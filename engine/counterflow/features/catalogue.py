@@ -18,8 +18,9 @@ from counterflow.features.target import Target
 from counterflow.features.time_spent import TimeSpent, time_spent
 from counterflow.features.timeline import Step, timeline
 from counterflow.features.vocabulary import Vocabulary
-from counterflow.log.event_log import EventLog
-from counterflow.profile.batches import clusters, find_parent
+from counterflow.log.event_log import MICROSECONDS, EventLog
+from counterflow.profile.batches import clusters
+from counterflow.profile.process_profile import ProcessProfile
 from counterflow.settings import Settings
 from counterflow.values import Floats, Ints
 
@@ -27,13 +28,13 @@ from counterflow.values import Floats, Ints
 class Catalogue:
     """A `FeatureSource` over a log. Each column is computed once."""
 
-    def __init__(self, log: EventLog, settings: Settings) -> None:
+    def __init__(self, log: EventLog, settings: Settings, saved: ProcessProfile | None = None) -> None:
         if not len(log.end):
             raise InputError(f"{log.name} has no events to measure. Is it the right file?")
         log, self._join_notes = joined(log, settings)
         self._settings = settings
-        self._process = Process(log, settings)
-        self._vocabulary = Vocabulary(self._process)
+        self.process = Process(log, settings, saved)
+        self._vocabulary = Vocabulary(self.process)
         self._columns: dict[str, Column] = {}
 
     def resolve(self, name: str) -> str:
@@ -44,7 +45,7 @@ class Catalogue:
 
     def default_names(self) -> tuple[str, ...]:
         terms = candidates(self._target, self._vocabulary)
-        return tuple(term.name for term in terms if term.name != self._parent and self._informs(term))
+        return tuple(term.name for term in terms if self._informs(term))
 
     def table(self, names: Iterable[str]) -> SituationTable:
         return self._rows.with_columns(self._column(self._vocabulary.term(name)) for name in names)
@@ -53,8 +54,8 @@ class Catalogue:
         self._columns = {name: column for name, column in self._columns.items() if name in names}
 
     def settable_by(self, activity: str, table: SituationTable) -> set[str]:
-        cases = whole_cases(self._process).take(self._target.situations.case)
-        point = cases.last_moment(cases.hits(self._process.step(activity)), Phase.DONE)
+        cases = whole_cases(self.process).take(self._target.situations.case)
+        point = cases.last_moment(cases.hits(self.process.step(activity)), Phase.DONE)
         every = self.table(table.columns)
         return {name for name in table.columns if _usually_by(every[name].moments, point)}
 
@@ -77,17 +78,18 @@ class Catalogue:
         return SituationTable(
             target.term.name,
             {target.term.name: self._column(target.term)},
-            cases=self._process.log.case_ids[situations.case],
+            cases=self.process.log.case_ids[situations.case],
             situations=target.numbers,
             finished=~situations.pending,
-            clusters=clusters(self._process, self._parent)[situations.case],
+            clusters=clusters(self.process, self.process.parent)[situations.case],
             endings=target.endings,
             times=situations.times,
+            starts=situations.at_start(self.process.log.first[situations.case] / MICROSECONDS).values,
             notes=self._notes(),
         )
 
     def _notes(self) -> tuple[str, ...]:
-        notes, running = list(self._join_notes), self._process.running
+        notes, running = list(self._join_notes), self.process.running
         share = f"{running.sum():,} of the {len(running):,} cases"
         if running.any() and self._settings.end_activities:
             notes.append(f"Still running, as no end activity has happened: {share}.")
@@ -96,26 +98,16 @@ class Catalogue:
                 f"Taken to be still running when the log was exported: {share}. "
                 "--end-activity names the activities that finish a case."
             )
-        if stale := np.count_nonzero(self._process.silence < 0):
+        if stale := np.count_nonzero(self.process.silence < 0):
             notes.append(
                 f"Silent for longer than any finished case took: {stale:,} of the running cases. "
                 "Their forecasts count only the time up to their last event, as if they went on from there."
             )
-        if self._parent and not self._settings.cluster:
+        if self.process.parent and not self._settings.cluster:
             notes.append(
-                f"Cases with the same {self._parent} are resampled together. --cluster names another id."
+                f"Cases with the same {self.process.parent} are resampled together. --cluster names another id."
             )
         return tuple(notes)
-
-    @cached_property
-    def _parent(self) -> str | None:
-        """The attribute that the cases of a batch share."""
-        process, named = self._process, self._settings.cluster
-        if not named:
-            return find_parent(process)
-        return process.case_attributes.find(named) or process.attributes.require(
-            named, "attribute", process.log.name
-        )
 
     @cached_property
     def _stretches(self) -> list[Column]:

@@ -7,11 +7,13 @@ import numpy as np
 from counterflow.features.alignments import Aligner
 from counterflow.features.groups import members
 from counterflow.log.event_log import EventLog
-from counterflow.profile.endings import Endings, closed_by, learn_endings
+from counterflow.profile.batches import find_parent
+from counterflow.profile.endings import Endings, closed_by, closing, learn_endings
 from counterflow.profile.events import Events
-from counterflow.profile.running import cut_off
+from counterflow.profile.process_profile import ProcessProfile
+from counterflow.profile.running import Stop, cut_off, learn_stops
 from counterflow.profile.timers import Timers, find_timers
-from counterflow.settings import Settings
+from counterflow.settings import Measuring
 from counterflow.spelling import Spellings
 from counterflow.values import Bools, Ints
 
@@ -20,14 +22,14 @@ _RARELY = 0.02
 
 
 class Process(Events):
-    """A step is an activity or a named group."""
+    """A step is an activity or a named group. What a `saved` profile says is not read from the log again."""
 
-    def __init__(self, log: EventLog, settings: Settings) -> None:
+    def __init__(self, log: EventLog, settings: Measuring, saved: ProcessProfile | None = None) -> None:
         super().__init__(log)
-        self.settings = settings
-        self._rows = self.by_activity | {
-            name: members(self, name, group) for name, group in settings.groups.items()
-        }
+        self.settings, self.saved = settings, saved or ProcessProfile()
+        absent = dict.fromkeys(self.saved.activities, np.zeros(0, dtype=np.int64))
+        groups = {name: members(self, name, group) for name, group in settings.groups.items()}
+        self._rows = absent | self.by_activity | groups
         self.steps = Spellings(self._rows)
 
     def step(self, text: str) -> str:
@@ -41,7 +43,7 @@ class Process(Events):
         return rows[np.diff(rows, prepend=-1) > 0]
 
     def activities_of(self, step: str) -> frozenset[str]:
-        if step in self.by_activity:
+        if step not in self.settings.groups:
             return frozenset({step})
         return frozenset(self.log.activities[code] for code in np.unique(self.log.activity[self.rows(step)]))
 
@@ -49,28 +51,58 @@ class Process(Events):
         """How many of those instances each case has."""
         return np.bincount(self.log.case[self.rows(*steps)], minlength=len(self.first))
 
+    @property
+    def profile(self) -> ProcessProfile:
+        return ProcessProfile(tuple(self.by_activity), self._closers, self._stops, self.endings, self.timers)
+
     @cached_property
     def running(self) -> Bools:
         """The cases that had not finished when the log was exported."""
-        return self._closed < 0 if self.settings.end_activities else cut_off(self, self._closed < 0)
+        unclosed = self._closed < 0
+        return unclosed if self.settings.end_activities else cut_off(self, unclosed, self._stops)
 
     @cached_property
     def endings(self) -> Endings:
-        return learn_endings(self, self._closed, self.running)
+        return self.saved.endings or learn_endings(self, self._closed, self.running)
+
+    @cached_property
+    def ending_codes(self) -> Ints:
+        """How each case ended; -1 while it is running."""
+        return self.endings.codes(self, self.running)
 
     @cached_property
     def timers(self) -> Timers:
-        return find_timers(self)
+        return self.saved.timers or find_timers(self)
+
+    @cached_property
+    def parent(self) -> str | None:
+        """The attribute that the cases of a batch share."""
+        if not (named := self.settings.cluster):
+            return find_parent(self)
+        return self.case_attributes.find(named) or self.attributes.require(named, "attribute", self.log.name)
 
     @cached_property
     def aligner(self) -> Aligner:
         return Aligner(self, self.settings.net, self.filled[~self.running[self.filled]])
 
     @cached_property
+    def _closers(self) -> tuple[str, ...]:
+        if named := self.settings.end_activities:
+            return tuple(name for step in named for name in sorted(self.activities_of(self.step(step))))
+        return closing(self) if self.saved.closers is None else self.saved.closers
+
+    @cached_property
+    def _stops(self) -> tuple[Stop, ...]:
+        """With end activities there are none: no other case has ended."""
+        if self.settings.end_activities:
+            return ()
+        return learn_stops(self, self._closed < 0) if self.saved.stops is None else self.saved.stops
+
+    @cached_property
     def _closed(self) -> Ints:
         """The activity that closed each case, or -1."""
         if not self.settings.end_activities:
-            return closed_by(self)
+            return closed_by(self, self._closers)
         rows = self.rows(*map(self.step, self.settings.end_activities))
         closed = np.full(len(self.first), -1)
         closed[self.log.case[rows]] = self.log.activity[rows]

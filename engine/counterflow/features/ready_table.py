@@ -16,6 +16,7 @@ from counterflow.features.table import NO_TARGET, Column, Feature, Nature, Situa
 from counterflow.features.time_spent import TimeSpent
 from counterflow.features.timeline import Step
 from counterflow.features.where import chosen
+from counterflow.log.event_log import GROUP, RESOURCE, ROLE
 from counterflow.settings import Settings
 from counterflow.spelling import Spellings
 from counterflow.values import Ints, Kind, Scale
@@ -24,7 +25,9 @@ _SPANS = "|".join(sorted({word for (word, _), (m, _) in MEASURES.items() if m.ki
 
 
 class ReadyTable:
-    """It has no time order, and every column but the ids is a lever."""
+    """It has no time order, and shows nothing of the process."""
+
+    process = None
 
     def __init__(self, frame: pd.DataFrame, settings: Settings) -> None:
         self._frame = frame.rename(columns=str).reset_index(drop=True)
@@ -67,7 +70,8 @@ class ReadyTable:
         values, scale = encode(self._frame[name])
         if scale.kind is Kind.NUMBER and re.fullmatch(rf"({_SPANS})\(.*\)", name):
             scale = Scale(Kind.DURATION)
-        feature = Feature(name, scale, Nature.SETTING, name)
+        nature = Nature.OWNER if name.startswith((RESOURCE, ROLE, GROUP)) else Nature.SETTING
+        feature = Feature(name, scale, nature, name, attribute=name)
         column = Column(feature, values, recorded(values), np.full(len(values), np.nan))
         return in_order(column, self._orders[name]) if name in self._orders else column
 
@@ -92,6 +96,7 @@ class ReadyTable:
             clusters=np.where(clusters < 0, size + pd.factorize(cases, sort=True)[0], clusters),
             endings=np.full(size, -1),
             times=np.full(size, np.nan),
+            starts=np.full(size, np.nan),
             notes=self._notes,
         )
 

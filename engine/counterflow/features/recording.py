@@ -1,17 +1,13 @@
-"""How each attribute is recorded, which decides what it is to the organisation."""
+"""Where each attribute is recorded."""
 
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from counterflow.features.coding import encode
-from counterflow.features.hindsight import tells_ending, tells_more
 from counterflow.features.process import Process
-from counterflow.features.table import Nature
 from counterflow.log.event_log import RESOURCE
 from counterflow.profile.events import ACTIVITY, ORGANISATION
-from counterflow.values import Kind
 
 BOOKKEEPING = (ACTIVITY, "lifecycle:transition", "concept:instance")
 
@@ -32,14 +28,6 @@ class Recording:
             name: dict(sorted((log.activities[code], int(found[code])) for code in np.flatnonzero(found)))
             for name, found in counts.items()
         }
-
-    def role(self, name: str, step: str | None) -> Nature:
-        """Of a case attribute, or of an event attribute at a step."""
-        if name in self._process.owners:
-            return Nature.OWNER
-        if step is None or name not in (*self.places, ACTIVITY):
-            return Nature.CIRCUMSTANCE
-        return Nature.DERIVED if name in BOOKKEEPING or self._filled_in_later(name, step) else Nature.SETTING
 
     def label(self, name: str, step: str) -> str:
         if name in ORGANISATION:
@@ -64,22 +52,3 @@ class Recording:
         seen = np.bincount(log.activity[rows])
         copies = np.flatnonzero(np.bincount(log.activity[rows], repeats) > 0.99 * seen)
         return set(self.places[name]) - {log.activities[code] for code in copies}
-
-    def _filled_in_later(self, name: str, step: str) -> bool:
-        """Judged where a case has one such instance, as only then is its end the case's."""
-        process, endings = self._process, self._process.endings
-        if not endings.deciding:
-            return False
-        rows = process.rows(step)
-        case = process.log.case[rows]
-        single = (np.diff(case, prepend=-1) > 0) & (np.diff(case, append=len(process.first)) > 0)
-        codes = endings.codes[case[single]]
-        values, scale = encode(process.attribute(name, rows[single]))
-        if tells_ending(values, scale, codes):
-            return True
-        # Where one verdict is written back to an event, another beside it that bears on the ending is too.
-        others = (other for other, places in self.places.items() if other != name and step in places)
-        return scale.kind is Kind.FLAG and any(
-            its.kind is Kind.FLAG and tells_ending(beside, its, codes) and tells_more(values, beside, codes)
-            for beside, its in (encode(process.attribute(other, rows[single])) for other in others)
-        )

@@ -140,6 +140,8 @@ class Situations:
             if len(self._hits) * len(self) > _KEPT_HITS:
                 del self._hits[next(iter(self._hits))]
             rows = self.process.rows(*steps)
+            if not len(rows):
+                return self._no_hits(steps)
             low, high, place = (np.searchsorted(rows, edge) for edge in (self.first, self.stop, self.own))
             own = (rows.take(place, mode="clip") == self.own) & (not key[1])
             may_come = self.pending & self.process.may_come(*steps)[self.case]
@@ -147,10 +149,16 @@ class Situations:
             self._hits[key] = Hits(rows, low, high, own, last, high - low + own, may_come)
         return self._hits[key]
 
+    def _no_hits(self, steps: tuple[str, ...]) -> Hits:
+        """Of steps that only a saved model's log had. Row 0 stands in, and counts in no situation."""
+        none = np.zeros(len(self), dtype=np.int64)
+        may_come = self.pending & self.process.may_come(*steps)[self.case]
+        return Hits(none[:1], none, none, none > 0, none, none, may_come)
+
     def at_last(self, step: str, read: Callable[[Ints], Floats], phase: Phase) -> Measured:
         """A value of the step's last instance. `read` gives it for all of the step's rows."""
         hits = self.hits(step, phase=phase)
-        values = np.where(hits.count > 0, read(hits.rows)[hits.last], np.nan)
+        values = np.where(hits.count > 0, read(hits.rows)[hits.last] if hits.count.any() else 0.0, np.nan)
         return Measured(values, self.last_moment(hits, phase), hits.cells(values, hits.count > 0))
 
     def total(

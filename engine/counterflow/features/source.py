@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Protocol
 
 from counterflow.features.offer import Offer
+from counterflow.features.process import Process
 from counterflow.features.table import SituationTable
 from counterflow.features.time_spent import TimeSpent
 from counterflow.features.timeline import Step
@@ -12,6 +13,10 @@ from counterflow.values import Ints
 
 class FeatureSource(Protocol):
     """Rows are those of `table`."""
+
+    @property
+    def process(self) -> Process | None:
+        """The log with its profile; None for a table."""
 
     def resolve(self, name: str) -> str:
         """The canonical name, or an `InputError` with the nearest matches."""

@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from counterflow.errors import InputError, did_you_mean
 from counterflow.values import Bools, Floats, Ints, Scale
 
 NO_TARGET = "No target was given. Name one with --target; `counterflow inspect` lists the features."
@@ -44,7 +43,8 @@ class Feature:
     gate: str | None = None  # the count of that activity: where it is 0, this is skipped or (a total) 0
     total: bool = False  # a sum over the instances that `gate` counts
     part: bool = False  # a stretch of the target's own time
-    symptom: bool = False  # measured at an activity that passing time triggers
+    attribute: str | None = None  # of the log, or the column of a table, that it reads
+    wait: bool = False  # how long a step was waited for
     ending: bool = False  # measured at an activity that decides how a case ends
     closing: bool = False  # and which is itself one of the rival endings
 
@@ -78,8 +78,9 @@ class SituationTable:
     situations: Ints  # from 1 within the case
     finished: Bools  # the target is settled, so the row can be learned from
     clusters: Ints  # rows to resample together: those of a case, or of a batch of cases
-    endings: Ints  # how the case ended; -1 if it is running, or an explanation need not keep its ending
+    endings: Ints  # how the case ended; -1 if it is running, or the target is known before the end or is the ending
     times: Floats  # when the target became known, as a date; NaN without a log
+    starts: Floats  # when the case began, likewise
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -108,13 +109,5 @@ class SituationTable:
             clusters=self.clusters[rows],
             endings=self.endings[rows],
             times=self.times[rows],
+            starts=self.starts[rows],
         )
-
-    def require(self, name: str) -> Column:
-        """The column of a canonical name that the user gave."""
-        if name not in self.columns:
-            raise InputError(
-                f"'{name}' is not among the study's features.{did_you_mean(name, self.columns)} "
-                "Add it with --feature."
-            )
-        return self[name]

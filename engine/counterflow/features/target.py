@@ -64,10 +64,10 @@ class Target:
 
     @cached_property
     def endings(self) -> Ints:
-        """The ending that an explanation has to keep, or -1."""
+        """How each situation's case ended, where that comes before the target and is not the target itself."""
         situations = self.situations
-        kept = situations.whole.mean() > 0.5 and not self.own_step and not self.is_ending
-        return situations.process.endings.codes[situations.case] if kept else np.full(len(situations), -1)
+        kept = situations.whole.mean() > 0.5 and not self.is_ending
+        return situations.process.ending_codes[situations.case] if kept else np.full(len(situations), -1)
 
     @cached_property
     def is_ending(self) -> bool:
@@ -75,7 +75,7 @@ class Target:
         term, endings = self.term, self.situations.process.endings
         if term.measure.of_occurrence and endings.deciding.intersection(term.steps):
             return True
-        codes = endings.codes[self.situations.case]
+        codes = self.situations.process.ending_codes[self.situations.case]
         return term.measure.nature is not Nature.TIME and tells_ending(
             self.column.values, self.column.feature.scale, codes
         )
@@ -112,25 +112,32 @@ class Target:
         return vocabulary.column(term, term.over(whole_cases(vocabulary.process))).take(self.situations.case)
 
     def _related(self, feature: Feature, term: Term) -> Feature:
-        feature = replace(feature, nature=self._role(term), part=self.holds(term))
+        process, measure = self.situations.process, term.measure
+        attribute = term.arguments[0] if term.is_attribute else None
+        feature = replace(feature, nature=self._nature(term), part=self.holds(term), attribute=attribute)
         if term.step is None:
             return feature
-        process, measure = self.situations.process, term.measure
-        activities, timers = process.activities_of(term.step), process.timers
-        symptoms = (
-            timers.triggered | timers.interrupted if measure.nature is Nature.TIME else timers.triggered
+        activities, endings = process.activities_of(term.step), process.endings
+        # With one timestamp per event, an activity's duration is the time until it.
+        wait = measure.needs_starts or not process.log.has_starts
+        feature = replace(
+            feature,
+            wait=wait and measure.nature is Nature.TIME and not measure.elapsed,
+            ending=activities <= endings.deciding,
+            closing=activities <= endings.rivals,
         )
-        ending, closing = activities <= process.endings.deciding, activities <= process.endings.rivals
-        feature = replace(feature, symptom=activities <= symptoms, ending=ending, closing=closing)
         if term.step == self.own_step or measure.nature is Nature.OCCURRENCE:
             return feature
         return replace(
             feature, gate=self.vocabulary.call("count", Takes.STEP, term.step).name, total=measure.total
         )
 
-    def _role(self, term: Term) -> Nature:
-        if term.is_attribute:
-            return self.vocabulary.recording.role(term.arguments[0], term.step)
+    def _nature(self, term: Term) -> Nature:
+        process = self.situations.process
+        if term.is_attribute and term.arguments[0] in process.owners:
+            return Nature.OWNER
+        if term.is_attribute and term.arguments[0] not in process.log.attributes:
+            return Nature.CIRCUMSTANCE
         if term.measure.nature is Nature.OCCURRENCE and term.step == self.own_step:
             return Nature.DERIVED  # which instance the situation is about is nobody's choice
         return term.measure.nature

@@ -1,4 +1,4 @@
-"""The features of a study that names none. The goal plays no part in choosing them."""
+"""Which features are worth learning from. The goal and the levers play no part in that."""
 
 from collections.abc import Collection
 from itertools import permutations
@@ -17,7 +17,6 @@ WORKABLE = 24
 WORKABLE_TABLE = 100  # the columns of a ready-made table are someone's choice already
 _ROWS = 1500
 _MOST_PARTS = 10
-_MOST_MARKERS = 6
 
 
 def unusable(table: SituationTable) -> dict[str, str]:
@@ -38,49 +37,22 @@ def _unusable(column: Column) -> str | None:
         return "it has no values"
     if values.min() == values.max():
         return "it never varies"
-    if feature.symptom:
-        return "passing time triggers its activity, so it follows from a long case and does not cause one"
-    if feature.nature is Nature.DERIVED and feature.activity and feature.scale.kind is not Kind.COUNT:
-        return "it tells too well how the case ends to have been known by then"
     if feature.scale.kind is Kind.DATE and feature.name != CASE_START:
         return "it is a date; a measure such as between() makes a feature of it"
-    if feature.scale.kind is Kind.CATEGORY:
-        counts = np.bincount(values.astype(np.int64))
-        if np.count_nonzero(counts) > 20 and counts[counts >= 8].sum() < 0.3 * len(values):
-            return "few of its values recur, as with an id or free text"
-    elif feature.scale.kind is Kind.NUMBER and 50 < len(values) == np.ptp(values) + 1 == len(
-        np.unique(values)
-    ):
-        return "it numbers the rows"
     return None
 
 
-def ending_markers(table: SituationTable) -> list[str]:
-    """Counts that tell the endings apart, rivals first: an explanation must leave their activities done, or not."""
-    ended = table.endings >= 0
-    ranked = sorted(
-        (not column.feature.closing, -float(done.var()), name, (done ^ done[0]).tobytes())
-        for name, column in table.columns.items()
-        if column.feature.ending and column.feature.nature is Nature.OCCURRENCE and name != table.target
-        if (done := column.values[ended] > 0).any() and not done.all()
-    )
-    distinct: dict[bytes, str] = {}
-    for *_, name, pattern in ranked:
-        distinct.setdefault(pattern, name)
-    return list(distinct.values())[:_MOST_MARKERS]
-
-
-def spurious(table: SituationTable, named: Collection[str]) -> set[tuple[str, str]]:
+def spurious(table: SituationTable) -> set[tuple[str, str]]:
     """Edges that the data would show, though a change would not travel along them.
 
     An assignment is the organisation's own choice: it may follow the kind of case, but not who did what before.
-    Stretches of one case are long together because the times were busy, unless the user takes one for a cause.
+    Stretches of one case are long together because the times were busy.
     """
     features = [column.feature for name, column in table.columns.items() if name != table.target]
     return {
         (cause.name, effect.name)
         for cause, effect in permutations(features, 2)
-        if cause.name not in (effect.gate, *named)
+        if cause.name != effect.gate
         and (
             (
                 effect.nature is Nature.OWNER
@@ -117,7 +89,7 @@ def trimmed(table: SituationTable, kept: Collection[str], seed: int, workable: i
     layers = [[name for name in tier if name not in minor] for tier in tiers(sample.table)]
     rank = {name: i for i, tier in enumerate(layers) for name in tier}
     chosen, near = dict.fromkeys([table.target, *kept]), dict[str, None]()
-    barred = spurious(sample.table.select(rank), kept)
+    barred = spurious(sample.table.select(rank))
     room, done = workable + len(kept) // 2, 0
     while done < len(chosen) and (done <= len(kept) or len(chosen) <= room):
         progress.report("Choosing features", len(chosen), room + 1)

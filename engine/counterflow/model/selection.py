@@ -1,74 +1,177 @@
-"""The table that a study learns from, and what was left out of it."""
+"""From the features on offer to the table that a study learns from, with a reason for each that is left out."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-import numpy as np
-
+from counterflow.errors import InputError
 from counterflow.features.source import FeatureSource
-from counterflow.features.table import Nature, SituationTable
-from counterflow.model.screening import ending_markers, trimmed, unusable
-from counterflow.roles.leaks import audit
+from counterflow.features.table import SituationTable
+from counterflow.model.discovery.assumptions import Assumptions, assumptions
+from counterflow.model.saved import SavedModel
+from counterflow.model.screening import WORKABLE, WORKABLE_TABLE, trimmed, unusable
+from counterflow.roles.assess import assess, overruled, stated_roles
+from counterflow.roles.assessment import Assessment, Role
+from counterflow.roles.choices import Choice, find_choices
+from counterflow.roles.endings import accrues, ending_markers
+from counterflow.roles.identifiers import as_code, is_code
 from counterflow.roles.redundancy import ties
+from counterflow.settings import Settings
 
-_TRIMMED = "it was not among the strongest drivers of the target"
+TRIMMED = "it was not among the strongest drivers of the target"
+UNNAMED = "it was not among the features that were named"
+_EDGES = ("equations", "knowledge", "graph", "required", "forbidden", "tiers")
 
 
-@dataclass(frozen=True, eq=False)
-class Selection:
-    table: SituationTable
+@dataclass(frozen=True)
+class Kept:
+    names: Sequence[str]
     shown: Sequence[str]  # the others are there only to keep explanations possible
     left_out: dict[str, str]  # each with its reason
-    notes: Sequence[str]
-
-    @property
-    def trimmed(self) -> list[str]:
-        return [name for name, reason in self.left_out.items() if reason == _TRIMMED]
 
 
-def as_named(source: FeatureSource, named: Sequence[str], completed: bool) -> Selection:
-    """If `completed`, with what they depend on: whether their activity happened, ties, and how the case ended."""
-    table = source.table(named)
-    notes = _doubts(table, audit(table))
-    if completed and not np.isnan(table.times).all():
-        offered = source.table([*named, *source.default_names()])
-        gates = [gate for name in table.columns if (gate := table[name].feature.gate)]
-        gates = [name for name, column in source.table(gates).columns.items() if (column.values == 0).any()]
-        tied = [name for tie in ties(offered) if len({*tie.names} & {*named}) == 2 for name in tie.names]
-        markers = ending_markers(offered.select(offered.columns.keys() - unusable(offered).keys()))
-        table = source.table([*named, *gates, *tied, *markers])
-    source.keep_only(table.columns)
-    return Selection(table, named, {}, notes)
+class Selection:
+    """It reads only the fitting settings, and works each thing out on first use."""
 
+    def __init__(self, source: FeatureSource, saved: SavedModel | None, settings: Settings) -> None:
+        for name in _EDGES if saved else ():
+            if getattr(settings, name):
+                raise InputError(
+                    f"A model file is used as it is, so its edges cannot change and '{name}' cannot apply. "
+                    "Change them in the study that learns the model, and save it again."
+                )
+        self.source, self.settings, self.saved = source, settings, saved
 
-def by_default(source: FeatureSource, named: Sequence[str], seed: int, workable: int) -> Selection:
-    """What the source offers, less what cannot be a cause, trimmed. The `named` features stay in any case."""
-    table = source.table([*source.default_names(), *named])
-    leaks = audit(table)
-    left_out = {name: reason for name, reason in (unusable(table) | leaks).items() if name not in named}
-    table = table.select(name for name in table.columns if name not in left_out)
-    kept = trimmed(table, [*named, *ending_markers(table)], seed, workable)
-    dropped = [name for name in table.columns if name not in (*kept, table.target)]
-    notes = [f"Left out '{name}': {evidence}." for name, evidence in leaks.items() if name not in named]
-    if timed := _timed_activities(source, left_out):
-        notes.append(
-            f"Left out what was measured at {timed}: passing time triggers this, so it follows from a long case."
+    @cached_property
+    def target(self) -> str:
+        target = self.source.table(()).target
+        if self.saved and target != self.saved.model.target:
+            raise InputError(
+                f"The model file explains '{self.saved.model.target}', not '{target}'. Learn another."
+            )
+        return target
+
+    @cached_property
+    def assumptions(self) -> Assumptions:
+        return assumptions(self.settings, self.source.resolve)
+
+    @cached_property
+    def offered(self) -> list[str]:
+        """The candidate causes. A model file, or a whole set of equations or a graph, leaves none to look for."""
+        if self.saved:
+            return [name for name in self.saved.model.scales if name != self.target]
+        defaults = () if self.assumptions.cover(self.target) else self.source.default_names()
+        return list(dict.fromkeys([*defaults, *self._named]))
+
+    def table(self, names: Iterable[str]) -> SituationTable:
+        """Those features as the model takes them."""
+        table = self.source.table(names)
+        if self.saved:
+            return self.saved.aligned(table)
+        given = {self.target, *self.assumptions.equations}
+        given.update(
+            parent for equation in self.assumptions.equations.values() for parent in equation.parents
         )
-    if dropped:
-        notes.append(
-            f"Kept the {len(kept)} features that bear most on the target, of {len(kept) + len(dropped)}."
+        return table.with_columns(
+            as_code(column) if name not in given and is_code(column, table) else column
+            for name, column in table.columns.items()
         )
-    table = table.select(kept)
-    source.keep_only(table.columns)
-    return Selection(
-        table, kept, left_out | dict.fromkeys(dropped, _TRIMMED), [*notes, *_doubts(table, leaks)]
-    )
 
+    @cached_property
+    def choices(self) -> tuple[Choice, ...]:
+        if self.saved and self.saved.roles:
+            return self.saved.choices
+        return find_choices(self.source.table(self.offered))
 
-def _timed_activities(source: FeatureSource, left_out: Collection[str]) -> str:
-    features = [column.feature for column in source.table(left_out).columns.values()]
-    return ", ".join(f"'{f.activity}'" for f in features if f.symptom and f.nature is Nature.OCCURRENCE)
+    @cached_property
+    def proposed(self) -> dict[str, Assessment]:
+        """The roles of the offered features as the data shows them, or as the model file holds them."""
+        if self.saved and self.saved.roles:
+            return self.saved.roles
+        return assess(self.source.table(self.offered), self.source.process, self.choices)
 
+    @cached_property
+    def stated(self) -> dict[str, Role]:
+        features = [column.feature for column in self.source.table(self.offered).columns.values()]
+        stated = (
+            stated_roles(self.settings.roles, features, self.source.resolve) if self.settings.roles else {}
+        )
+        for name, role in stated.items():
+            if name == self.target:
+                raise InputError(f"'{name}' is the target, so it has no role. Drop --role for it.")
+            if self.saved and name in self.saved.model.scales and not role.is_cause:
+                raise InputError(
+                    f"The model file takes '{name}' for a possible cause, so it cannot be {role} here. "
+                    "Give that role in the study that learns the model."
+                )
+        return stated
 
-def _doubts(table: SituationTable, leaks: dict[str, str]) -> list[str]:
-    return [f"Kept '{name}' as asked, although {leaks[name]}." for name in table.columns if name in leaks]
+    def roles(self, others: Collection[str] = ()) -> dict[str, Assessment]:
+        """Of the offered features and those `others`, with the user's word."""
+        further = [
+            name for name in (*others, *self.stated) if name not in self.proposed and name != self.target
+        ]
+        found = self.proposed | (
+            assess(self.source.table(further), self.source.process, ()) if further else {}
+        )
+        return found | {
+            name: overruled(found[name], role, "the study says so") for name, role in self.stated.items()
+        }
+
+    @cached_property
+    def target_accrues(self) -> bool:
+        if self.saved and self.saved.accrues is not None:
+            return self.saved.accrues
+        return accrues(self.source.table([]), self.source.process)
+
+    @cached_property
+    def kept(self) -> Kept:
+        if self.saved:
+            return Kept(self.offered, self._named if self.settings.features else self.offered, {})
+        roles, table = self.roles(), self.source.table(self.offered)
+        reasons = unusable(table) | {
+            name: found.reason for name, found in roles.items() if not found.role.is_cause
+        }
+        usable = table.select(name for name in table.columns if name not in reasons or name in self._named)
+        markers = ending_markers(usable) if self.target_accrues else []
+        if self.assumptions.cover(self.target):
+            names, shown, otherwise = self._named, self._named, UNNAMED
+        elif self.settings.features:
+            names, shown, otherwise = self.completed([*self._named, *markers]), self._named, UNNAMED
+        else:
+            workable = WORKABLE_TABLE if self.settings.table else WORKABLE
+            strongest = trimmed(
+                self.table(usable.columns), [*self._named, *markers], self.settings.seed, workable
+            )
+            names = shown = self._with_alternatives(strongest)
+            otherwise = TRIMMED
+        self.source.keep_only([*names, self.target])
+        return Kept(names, shown, {name: reasons.get(name, otherwise) for name in roles if name not in names})
+
+    def completed(self, names: Sequence[str]) -> list[str]:
+        """With what a change to them needs: whether their step happened, the rest of a tie, and of a choice."""
+        if self.assumptions.cover(self.target):
+            return list(names)
+        gates = [column.feature.gate for column in self.source.table(names).columns.values()]
+        counts = self.source.table(gate for gate in gates if gate and gate != self.target).columns
+        skipped = [
+            name for name, column in counts.items() if (column.values == 0).any() and name != self.target
+        ]
+        tied = [name for tie in self._ties if len({*tie} & {*names}) == 2 for name in tie]
+        return self._with_alternatives([*names, *skipped, *tied])
+
+    def _with_alternatives(self, names: Sequence[str]) -> list[str]:
+        choices = (choice for choice in self.choices if not {*choice.alternatives}.isdisjoint(names))
+        return list(dict.fromkeys([*names, *(name for choice in choices for name in choice.alternatives)]))
+
+    @cached_property
+    def _ties(self) -> list[tuple[str, ...]]:
+        if self.source.process is None:
+            return []
+        return [tie.names for tie in ties(self.source.table(self.offered))]
+
+    @cached_property
+    def _named(self) -> list[str]:
+        """The features that the fitting settings ask for."""
+        given = map(self.source.resolve, (*self.settings.features, *self.settings.sensitive))
+        return [name for name in dict.fromkeys([*given, *self.assumptions.names]) if name != self.target]

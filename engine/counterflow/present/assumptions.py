@@ -1,11 +1,11 @@
 """What an answer rests on, in words for a reader who has not met a causal model."""
 
-from counterflow.stages import Stages
+from counterflow.present.context import Context
 
 
-def assumptions(stages: Stages) -> list[str]:
-    settings = stages.settings
-    if stages.correlational:
+def assumptions(context: Context) -> list[str]:
+    settings = context.settings
+    if context.correlational:
         return [
             "The predictions come from a correlational model. It knows which values go together in the log, "
             "not what a change would cause, and a change moves no other feature.",

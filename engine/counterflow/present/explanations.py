@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-import numpy as np
 import pandas as pd
 
 from counterflow.errors import InputError
-from counterflow.features.time_spent import TimeSpent
 from counterflow.present.blocks import Block, Heading, Paragraph
 from counterflow.present.context import Context
 from counterflow.present.customer import CustomerLetter
@@ -18,8 +16,7 @@ from counterflow.present.overview import Overview
 from counterflow.present.phrases import counted
 from counterflow.present.results import Counterfactual, Result
 from counterflow.present.view import Json, Plottable
-from counterflow.questions.results import Answer, Status
-from counterflow.values import Kind
+from counterflow.questions.results import Answer
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -56,7 +53,7 @@ class _Results(Plottable, Generic[T]):
 
     @property
     def notes(self) -> list[str]:
-        return list(self.context.stages.notes)
+        return list(self.context.notes)
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,18 +62,7 @@ class Explanations(_Results[Result]):
 
     @classmethod
     def of(cls, context: Context, answers: Sequence[Answer]) -> "Explanations":
-        """Answers about a duration also say where the time went."""
-        late = [answer.situation.row for answer in answers if answer.status is not Status.ALREADY_MET]
-        spent = {}
-        if late and context.narrator.target.scale.kind is Kind.DURATION:
-            spent = dict(zip(late, context.stages.source.time_spent(np.array(late)), strict=True))
-        return cls(
-            context,
-            [
-                Result(context, each.situation, each, _telling(spent.get(each.situation.row, ()), each))
-                for each in answers
-            ],
-        )
+        return cls(context, [Result(context, each.situation, each) for each in answers])
 
     @cached_property
     def summary(self) -> Overview:
@@ -148,9 +134,3 @@ class WhatIfs(_Results[Counterfactual]):
                 f"A plot shows one situation, and there are {counted(len(self), 'result')}. Pick one."
             )
         return outcomes_figure(self.context.narrator, self[0].subject, [self[0].outcome])
-
-
-def _telling(spent: tuple[TimeSpent, ...], answer: Answer) -> tuple[TimeSpent, ...]:
-    """Minutes between events do not explain a target of months, as one between date attributes can be."""
-    whole = answer.unchanged.predicted if answer.unchanged else answer.situation.observed
-    return () if sum(stretch.seconds for stretch in spent) < abs(whole) / 20 else spent

@@ -81,8 +81,8 @@ class GraphView(Plottable):
     def plot(self) -> "Figure":
         from counterflow.present.figures.graphs import graph_figure
 
-        stages = self.context.stages
-        return graph_figure(self.graph, stages.features, stages.target, stages.levers)
+        context = self.context
+        return graph_figure(self.graph, context.features, context.target, context.levers)
 
     def save(self, path: str | PathLike[str]) -> None:
         """`.txt` is Tetrad's graph text and `.dot` is Graphviz's; other extensions are as for any view."""

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,9 @@ from counterflow.features.table import SituationTable
 from counterflow.log.event_log import MICROSECONDS, EventLog
 from counterflow.present.blocks import Block, Code, Heading, Paragraph, Table
 from counterflow.present.commands import duration_goal, explain_command
-from counterflow.present.context import Context
 from counterflow.present.phrases import counted
 from counterflow.present.view import Json, View
+from counterflow.settings import Settings
 from counterflow.values import Floats, Kind, Scale
 
 _LONGEST_EXAMPLE = 32
@@ -26,7 +26,9 @@ _ON_TIME = 0.75  # the share of cases that the suggested goal lets pass
 
 @dataclass(frozen=True, repr=False)
 class Inspection(View):
-    context: Context
+    settings: Settings
+    path: Path | None
+    read: EventLog | SituationTable
     features: Sequence[Offer]
     brief: bool = False  # the text has one line for a measure that many activities have
 
@@ -53,15 +55,15 @@ class Inspection(View):
             sizes = [counted(len(self._rows), "row"), counted(len(self.features), "feature")]
         else:
             sizes = [counted(self.events, "event"), counted(len(self.activities), "activity", "activities")]
-        return f"{self.context.log_name}: {counted(self.cases, 'case')}, {', '.join(sizes)}"
+        name = self.path.name if self.path else self._log.name if self._log else "the table"
+        return f"{name}: {counted(self.cases, 'case')}, {', '.join(sizes)}"
 
     @property
     def command(self) -> str:
         """An `explain` command that runs on this log: a question about its worst quarter."""
-        settings = self.context.stages.settings
         target, goal = _log_question(self._log) if self._log else _table_question(self._rows)
-        command = explain_command(self.context.path, settings, target, goal, None)
-        return f"{command} --report report.html" if self.context.path else command
+        command = explain_command(self.path, self.settings, target, goal, None)
+        return f"{command} --report report.html" if self.path else command
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading(self.headline)]
@@ -106,14 +108,12 @@ class Inspection(View):
 
     @property
     def _log(self) -> EventLog | None:
-        return self.context.stages.log
+        return self.read if isinstance(self.read, EventLog) else None
 
-    @cached_property
+    @property
     def _rows(self) -> SituationTable:
-        """A ready-made table, with its last column as the target unless the study has one."""
-        stages = self.context.stages
-        target = stages.settings.target or self.features[-1].name
-        return stages.replace(stages.settings.replace(target=target)).source.table(())
+        assert isinstance(self.read, SituationTable)
+        return self.read
 
 
 def _period(log: EventLog) -> str:

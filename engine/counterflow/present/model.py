@@ -1,6 +1,7 @@
 """What `learn` shows: the graph, equations, effects over the whole log, and checks."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -25,10 +26,11 @@ if TYPE_CHECKING:
 class ModelView(Plottable):
     context: Context
     graph: GraphView
+    write_file: Callable[[Path], None] | None = None  # writes the model file
 
     @property
     def summary(self) -> ModelSummary:
-        return self.context.stages.summary
+        return self.context.details.model_summary()
 
     @property
     def equations(self) -> dict[str, str]:
@@ -66,16 +68,16 @@ class ModelView(Plottable):
         return [Paragraph(self.headline), *self.graph.blocks(), *equations, *self.findings()]
 
     def to_dict(self) -> Json:
-        stages = self.context.stages
+        context = self.context
         return self.graph.to_dict() | {
-            "target": stages.target.name,
+            "target": context.target.name,
             "rows": self.summary.rows,
             "members": self.summary.members,
             "mechanisms": [_mechanism(each) for each in self.summary.mechanisms],
             "effects": [self._effect(each) for each in self.summary.effects],
             "checks": list(self.checks),
-            "left_out": stages.left_out,
-            "notes": list(stages.notes),
+            "left_out": dict(context.left_out),
+            "notes": list(context.notes),
         }
 
     def to_frame(self) -> pd.DataFrame:
@@ -93,16 +95,16 @@ class ModelView(Plottable):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file, which `model=` loads, unless the extension names a table, page or picture."""
-        if Path(path).suffix.lower() in (*export.TABLES, *export.PICTURES, ".html"):
+        if not self.write_file or Path(path).suffix.lower() in (*export.TABLES, *export.PICTURES, ".html"):
             return super().save(path)
-        return self.context.stages.save_model(Path(path))
+        return self.write_file(Path(path))
 
     def _effect_measure(self) -> str:
-        target, level = self.context.stages.target, self.summary.effects[0].level
+        target, level = self.context.target, self.summary.effects[0].level
         return "Mean outcome" if level is None else f"Share that is {target.scale.format(level)}"
 
     def _effect_row(self, effect: Effect) -> list[str]:
-        scale = self.context.stages.target.scale
+        scale = self.context.target.scale
         if effect.level is None:
             means = span(scale, effect.mean_before, effect.mean_after)
         else:
@@ -117,7 +119,7 @@ class ModelView(Plottable):
             "name": effect.feature.name,
             "from": plain(effect.before),
             "to": plain(effect.after),
-            "level": None if effect.level is None else self.context.stages.target.scale.plain(effect.level),
+            "level": None if effect.level is None else self.context.target.scale.plain(effect.level),
             "mean_from": export.number(effect.mean_before),
             "mean_to": export.number(effect.mean_after),
             "interval": list(map(export.number, effect.interval)),

@@ -81,24 +81,24 @@ class Overview(Plottable):
 
     def levers(self) -> list[LeverSummary]:
         """Those that save most come first."""
-        features = self.context.stages.features
+        features = self.context.features
         summaries = [self._summary(features[name], uses) for name, uses in self._uses.items()]
         return sorted(summaries, key=lambda lever: (-lever.saved, -lever.alone, -lever.improved, lever.name))
 
     def sentences(self) -> list[str]:
         context, statuses = self.context, self.statuses
-        stages, finished = context.stages, statuses.total() - self.running
+        finished = statuses.total() - self.running
         some = f"Explained {counted(statuses.total(), context.noun)}."
         said = [context.tally(finished, self.running) if self.whole_log else some]
         verdicts = [words.format(statuses[status]) for status, words in _VERDICTS.items() if statuses[status]]
         if verdicts:
-            said.append(f"At {stages.settings.confidence * 100:g}% confidence, {listed(verdicts)}.")
+            said.append(f"At {context.settings.confidence * 100:g}% confidence, {listed(verdicts)}.")
         if round(self.expected):
             said.append(f"Following each one's first explanation would save about {self.expected:,.0f}.")
         if self._longest:
             stretches = (f"{label} ({number:,})" for label, number in self._longest.most_common(3))
             said.append(f"The largest delay was most often {listed(stretches)}.")
-        return [*said, CORRELATIONAL] if stages.correlational else said
+        return [*said, CORRELATIONAL] if context.correlational else said
 
     def next_question(self) -> list[Block]:
         """The command that makes the commonest delay the target."""
@@ -128,7 +128,7 @@ class Overview(Plottable):
 
     def to_dict(self) -> Json:
         return {
-            "situations": len(self.context.stages.table),
+            "situations": len(self.context.table),
             "explained": self.statuses.total(),
             "running": self.running,
             "expected_saved": round(self.expected, 1),
@@ -178,7 +178,7 @@ class Overview(Plottable):
             improved=len(uses) - len(saving),
             change=_typical_change(feature, saving or uses),
             gain=float(median(gains)) if gains and self.context.narrator.target.scale.numeric else None,
-            kinds=kind_of_case(self.context.stages.table, np.array(self._missed), rows, feature.name),
+            kinds=kind_of_case(self.context.table, np.array(self._missed), rows, feature.name),
         )
 
 

@@ -29,7 +29,7 @@ class Picture:
 
 
 def of_case(result: Result) -> dict[str, list[Picture]]:
-    stages, narrator, answer = result.context.stages, result.context.narrator, result.answer
+    context, narrator, answer = result.context, result.context.narrator, result.answer
     pictures: dict[str, list[Picture]] = {"timeline": _timeline(result), "charts": [], "flows": []}
     if result.explanations or answer.closest:
         key = "Green meets the goal. A bar is the likely range." if narrator.target.scale.numeric else ""
@@ -39,8 +39,8 @@ def of_case(result: Result) -> dict[str, list[Picture]]:
         pictures["charts"].append(
             _picture("Why it went wrong", why_figure(narrator, answer.attribution), key)
         )
-    for rank, each in enumerate([] if stages.correlational else result.explanations[:_MOST_FLOWS], 1):
-        flow = flow_figure(narrator, stages.graph, result.subject, each.outcome)
+    for rank, each in enumerate([] if context.correlational else result.explanations[:_MOST_FLOWS], 1):
+        flow = flow_figure(narrator, context.details.graph(), result.subject, each.outcome)
         pictures["flows"].append(_picture(f"Explanation {rank}", flow))
     pictures["curves"] = [
         _picture(title(curve.feature), curve_figure(narrator, curve)) for curve in _curves(result)
@@ -51,7 +51,7 @@ def of_case(result: Result) -> dict[str, list[Picture]]:
 def of_log(overview: Overview) -> list[Picture]:
     context = overview.context
     key = "Green meets the goal." if context.narrator.target.scale.numeric else ""
-    spread = _picture(f"All {context.noun}s", TableView(context, context.stages.table).plot(), key)
+    spread = _picture(f"All {context.noun}s", TableView(context, context.table).plot(), key)
     return [_picture("Levers", overview.plot()), spread] if overview.levers() else [spread]
 
 
@@ -70,11 +70,13 @@ def _picture(heading: str, figure: Figure, key: str = "") -> Picture:
 
 
 def _timeline(result: Result) -> list[Picture]:
-    stages = result.context.stages
-    if not (steps := stages.source.timeline(result.subject.row)):
+    context = result.context
+    if not (steps := context.details.timeline(result.subject.row)):
         return []
     key = "Dark is the activity, and light the time since the one before it."
-    deadline = stages.goal.high if stages.target.name == "duration()" and stages.goal.high < np.inf else None
+    deadline = (
+        context.goal.high if context.target.name == "duration()" and context.goal.high < np.inf else None
+    )
     return [_picture("What happened", timeline_figure(steps, deadline), key)]
 
 
@@ -83,6 +85,6 @@ def _curves(result: Result) -> list[Curve]:
     if result.answer.status is Status.ALREADY_MET:
         return []
     used = [name for each in result.explanations for name in each.changes]
-    curves = [curve for curve in result.context.stages.curves(result.subject.row) if len(curve.values) > 1]
+    curves = [curve for curve in result.context.details.curves(result.subject.row) if len(curve.values) > 1]
     curves.sort(key=lambda curve: [*used, curve.feature.name].index(curve.feature.name))
     return curves[: _MOST_CURVES * (1 if len(set(used)) <= _MOST_CURVES else 2)]

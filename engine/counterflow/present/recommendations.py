@@ -47,7 +47,7 @@ class Recommendations(Plottable):
             for each in self
         ]
         return [
-            Heading(f"Features for {self.context.stages.target.name}, by {self.method.upper()}"),
+            Heading(f"Features for {self.context.target.name}, by {self.method.upper()}"),
             Table(["Feature", "Score", "Recommended", "Telling values"][:width], rows, numbers=[1]),
             Paragraph("A score shows association, not cause.", aside=True),
         ]
@@ -58,7 +58,7 @@ class Recommendations(Plottable):
             | {"pairs": [{"value": pair.value, "score": number(pair.score)} for pair in each.pairs]}
             for each in self
         ]
-        return {"method": self.method, "features": features, "notes": list(self.context.stages.notes)}
+        return {"method": self.method, "features": features, "notes": list(self.context.notes)}
 
     def to_frame(self) -> pd.DataFrame:
         rows = [_scored(each) | {"values": _values(each)} for each in self]

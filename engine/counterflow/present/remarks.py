@@ -1,11 +1,12 @@
 """What an answer says around its explanations: the verdict, the causes, the time, fairness and siblings."""
 
 import math
+import shlex
 from collections.abc import Sequence
 
 from counterflow.features.time_spent import TimeSpent
-from counterflow.present.phrases import amount, chance, listed, opening, signed
-from counterflow.present.sentences import Narrator
+from counterflow.present.phrases import amount, chance, counted, listed, opening, signed
+from counterflow.present.sentences import Narrator, condition
 from counterflow.questions.results import Answer, Attribution, Obstacle, Sensitivity, Situation, Status
 from counterflow.values import format_duration
 
@@ -17,8 +18,7 @@ STATUS_WORDS = {
 }
 _OBSTACLES = {
     Obstacle.NO_PATH: "Nothing in this log {helps}: no lever has a stable path to {target}.",
-    Obstacle.NO_ROOM: "Nothing {helps} in this case: the levers that affect {target} are past, skipped, "
-    "unrecorded, tied to others or pinned by limits.",
+    Obstacle.NO_ROOM: "Nothing {helps} in this case: no lever that affects {target} can move.",
     Obstacle.FALLS_SHORT: "No change meets the goal: the levers' ranges do not go far enough.",
     Obstacle.CUT_OFF: "The search was cut off at the most changes allowed (--max-changes), while still gaining.",
     Obstacle.NO_TARGET: "Without {target} there is nothing to explain.",
@@ -38,9 +38,28 @@ def verdict(narrator: Narrator, answer: Answer, confidence: float) -> str:
     reason = _OBSTACLES[answer.obstacle or Obstacle.NO_PATH].format(
         helps="would help" if running else "would have helped", target=narrator.target.label
     )
-    if answer.keeps_ending and answer.obstacle is Obstacle.FALLS_SHORT:
-        reason += " Changes that would have ended the case otherwise do not count."
-    return reason + _closest(narrator, answer)
+    return " ".join([reason + _closest(narrator, answer), *_refusals(narrator, answer), *_facts(answer)])
+
+
+def _refusals(narrator: Narrator, answer: Answer) -> list[str]:
+    said = [f"{each.feature} was not changed: {each.reason}." for each in answer.refusals[:_MOST_NAMED]]
+    if (more := len(answer.refusals) - _MOST_NAMED) > 0:
+        said.append(f"The JSON gives the reasons for {counted(more, 'more lever')}.")
+    if plan := answer.cut_short:
+        changed = condition(plan.changes, answer.situation.running)
+        said.append(f"{changed}, the case would have ended otherwise, which does not count.")
+    return said
+
+
+def _facts(answer: Answer) -> list[str]:
+    if not answer.facts:
+        return []
+    facts = listed(f"{each.feature} ({each.reason})" for each in answer.facts)
+    lead = (
+        "Only facts explain the miss" if answer.obstacle is Obstacle.NO_PATH else "These facts bear on it too"
+    )
+    how = shlex.join(["--role", f"{answer.facts[0].feature}=decision"])
+    return [f"{lead}: {facts}. If one is yours to set, name it as a lever, as in {how}."]
 
 
 def _closest(narrator: Narrator, answer: Answer) -> str:

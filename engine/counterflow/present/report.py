@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from counterflow.errors import InputError
 from counterflow.present import html
@@ -47,18 +47,18 @@ class Report:
     def to_html(self, overview: Overview | None) -> str:
         from counterflow.present import pictures
 
-        context, stages = self._context, self._context.stages
+        context = self._context
         several = overview if self._whole_log or len(self._rows) > _MOST_DRAWN else None
         cases = [
             (result, pictures.of_case(result) if index < _MOST_DRAWN else {})
             for index, result in enumerate(self._in_full)
         ]
-        graph = None if stages.correlational else GraphView(context, stages.graph)
+        graph = None if context.correlational else GraphView(context, context.details.graph())
         return html.render(
             "report.html",
             title=self._title(),
             context=context,
-            target=opening(stages.target.label),
+            target=opening(context.target.label),
             whole_log=self._whole_log,
             overview=several,
             overview_pictures=pictures.of_log(several) if several else [],
@@ -78,28 +78,28 @@ class Report:
 
     def _interest(self, result: Result) -> tuple[bool, bool, float]:
         """The cases to show in full are those furthest from the goal that could have met it."""
-        goal, observed = self._context.stages.goal, result.subject.observed
+        goal, observed = self._context.goal, result.subject.observed
         gap = 0.0 if goal.values or math.isnan(observed) else max(goal.low - observed, observed - goal.high)
         best = result.answer.explanations[:1]
         chances = [each.outcome.probability or 0 for each in best if goal.values]
         return result.answer.status is Status.REACHED, bool(best), gap + sum(chances)
 
     def _basis(self) -> list[Block]:
-        stages = self._context.stages
-        blocks: list[Block] = [Heading("Assumptions"), Items(assumptions(stages))]
-        if stages.notes:
-            blocks += [Heading("Notes"), Items(stages.notes)]
-        if stages.left_out:
-            blocks += [Heading("Left out, and why"), _left_out(stages.left_out)]
+        context = self._context
+        blocks: list[Block] = [Heading("Assumptions"), Items(assumptions(context))]
+        if context.notes:
+            blocks += [Heading("Notes"), Items(context.notes)]
+        if context.left_out:
+            blocks += [Heading("Left out, and why"), _left_out(context.left_out)]
         try:
-            study = Code(stages.settings.to_toml())
+            study = Code(context.settings.to_toml())
         except InputError as error:
             return [*blocks, Heading("Settings"), Paragraph(str(error))]
         how = "Save this as study.toml, and give it with --study study.toml and the same log."
         return [*blocks, Heading("Settings that reproduce this report"), Paragraph(how, aside=True), study]
 
 
-def _left_out(reasons: dict[str, str]) -> Table:
+def _left_out(reasons: Mapping[str, str]) -> Table:
     names = defaultdict(list)
     for name, reason in reasons.items():
         names[reason].append(name)

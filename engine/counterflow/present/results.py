@@ -102,6 +102,11 @@ class Counterfactual(OfSituation):
         return bool(self.outcome.supported)
 
     @property
+    def assumed(self) -> list[str]:
+        """The changed decisions that the user has not named, and that may be findings."""
+        return [feature.name for feature in self.outcome.assumed]
+
+    @property
     def caption(self) -> str:
         return caption(self.outcome.changes)
 
@@ -119,6 +124,7 @@ class Counterfactual(OfSituation):
             "probability": self.probability,
             **distance,
             "supported": self.supported,
+            "assumed": self.assumed,
             "confounded": [feature.name for feature in self.outcome.confounded],
             "text": self.text,
         }
@@ -145,7 +151,10 @@ class Result(OfSituation, Plottable):
     """The answer for one situation."""
 
     answer: Answer
-    time_spent: tuple[TimeSpent, ...] = ()
+
+    @property
+    def time_spent(self) -> tuple[TimeSpent, ...]:
+        return self.answer.time_spent
 
     @property
     def status(self) -> str:
@@ -162,7 +171,7 @@ class Result(OfSituation, Plottable):
 
     @cached_property
     def verdict(self) -> str:
-        return remarks.verdict(self.context.narrator, self.answer, self.context.stages.settings.confidence)
+        return remarks.verdict(self.context.narrator, self.answer, self.context.settings.confidence)
 
     @property
     def reason(self) -> str | None:
@@ -221,6 +230,8 @@ class Result(OfSituation, Plottable):
         optional = {
             "reason": self.reason,
             "obstacle": answer.obstacle,
+            "refused": {each.feature: each.reason for each in answer.refusals},
+            "facts": {each.feature: each.reason for each in answer.facts},
             "closest": answer.closest and self._told(answer.closest),
             "unchanged": answer.unchanged and self._told(answer.unchanged),
             "time_spent": [_stretch(each) for each in self.time_spent],

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from counterflow.features.table import Feature
@@ -21,6 +21,7 @@ from counterflow.present.phrases import (
     worded,
 )
 from counterflow.questions.results import Change, Outcome, Situation
+from counterflow.questions.together import NONE
 from counterflow.values import Kind
 
 CORRELATIONAL = "This is correlational: it shows what goes together, not what acting on it would do."
@@ -39,9 +40,7 @@ class Narrator:
     def sentence(self, situation: Situation, outcome: Outcome) -> str:
         """What the changes would have done, how sure that is, and what to beware of."""
         effects = _effects(outcome.effects, situation.running)
-        parts = [
-            f"{condition(outcome.changes, situation.running)}, {self.result(situation, outcome)}{effects}."
-        ]
+        parts = [f"{_premise(outcome, situation.running)}, {self.result(situation, outcome)}{effects}."]
         if outcome.probability is not None:
             parts.append(f"Chance of meeting the goal: {chance(outcome.probability)}.")
         if likely := self.likely_range(outcome):
@@ -95,7 +94,7 @@ class Narrator:
         return span(scale, low, high)
 
     def cautions(self, outcome: Outcome) -> list[str]:
-        cautions = [CORRELATIONAL] if self.correlational else []
+        cautions = [*outcome.cautions, *[CORRELATIONAL] * self.correlational]
         if outcome.confounded:
             names = listed(feature.label for feature in outcome.confounded)
             cautions.append(
@@ -123,8 +122,32 @@ def condition(changes: Sequence[Change], running: bool) -> str:
     if not changes:
         return "Left as it is" if running else "Had nothing changed"
     verb = "is" if running else "been"
-    clauses = (f"{subject} {verb} {state}" for subject, state in map(_setting, changes))
+    clauses = (f"{subject} {verb} {state}" for subject, state in map(_setting, as_levers(changes)))
     return f"{'If' if running else 'Had'} {listed(clauses)}"
+
+
+def as_levers(changes: Sequence[Change]) -> list[Change]:
+    """The changes with the alternatives of a choice as one."""
+    found: dict[str, Change] = {}
+    for change in changes:
+        if not (choice := change.choice):
+            found[change.feature.name] = change
+            continue
+        none = float(choice.scale.levels.index(NONE)) if NONE in choice.scale.levels else math.nan
+        way = float(choice.scale.levels.index(change.feature.attribute or str(change.feature.activity)))
+        so_far = found.get(choice.name, Change(choice, none, none))
+        found[choice.name] = replace(so_far, after=way) if change.after > 0 else replace(so_far, before=way)
+    return list(found.values())
+
+
+def _premise(outcome: Outcome, running: bool) -> str:
+    """A decision that the user has not named may be a finding, so the sentence asks."""
+    words, assumed = condition(outcome.changes, running), {feature.name for feature in outcome.assumed}
+    levers = (each.choice or each.feature for each in outcome.changes if each.feature.name in assumed)
+    subjects = list(dict.fromkeys("the route" if _counts_activity(each) else each.label for each in levers))
+    if not subjects:
+        return words
+    return f"If {listed(subjects)} {'is' if len(subjects) == 1 else 'are'} yours to set: {words[0].lower()}{words[1:]}"
 
 
 def title(feature: Feature) -> str:
@@ -141,7 +164,7 @@ def caption(changes: Sequence[Change], separator: str = "; ") -> str:
         f"Skip {change.feature.activity}"
         if _counts_activity(change.feature) and change.after == 0
         else f"{title(change.feature)}{':' * (not change.feature.scale.numeric)} {arrow(change)}"
-        for change in changes
+        for change in as_levers(changes)
     )
 
 

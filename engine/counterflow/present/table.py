@@ -58,7 +58,7 @@ class TableView(Plottable):
             for name, column in table.columns.items()
         }
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-        return {"target": table.target, "rows": rows, "notes": list(self.context.stages.notes)}
+        return {"target": table.target, "rows": rows, "notes": list(self.context.notes)}
 
     def to_frame(self) -> pd.DataFrame:
         """`case` and `situation`, then a column per feature, which is empty where nothing was observed."""

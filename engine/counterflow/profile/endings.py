@@ -1,5 +1,6 @@
 """How cases end, and which activities decide it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -18,14 +19,24 @@ _EARLY = 3  # an exit is early if it skips this many steps
 
 @dataclass(frozen=True, eq=False)
 class Endings:
-    codes: Ints  # per case; -1 while it is running
     deciding: frozenset[str]  # nearly all cases of one ending have them, unlike those of another
+    separating: frozenset[str]  # those of them that the cases of another ending hardly ever have
     rivals: frozenset[str]  # those of them that close a case
+    shares: dict[str, Floats]  # for each activity that tells endings apart: of each ending's cases, with it
+
+    def codes(self, events: Events, running: Bools) -> Ints:
+        """For each case, the ending that its activities are nearest to; -1 while it is running."""
+        distances = np.zeros((len(running), max(map(len, self.shares.values()), default=1)))
+        for name, shares in self.shares.items():
+            done = np.zeros((len(running), 1))
+            done[events.log.case[events.by_activity.get(name, [])]] = 1
+            distances += np.square(done - shares)
+        return np.where(running | (events.stop == events.first), -1, distances.argmin(axis=1))
 
 
-def closing(events: Events) -> list[str]:
+def closing(events: Events) -> tuple[str, ...]:
     """The activities after which a case is as good as over, commonest first."""
-    return [name for name, rows in events.firsts.items() if _closes(events.log, rows)]
+    return tuple(name for name, rows in events.firsts.items() if _closes(events.log, rows))
 
 
 def _closes(log: EventLog, rows: Ints) -> bool:
@@ -33,11 +44,11 @@ def _closes(log: EventLog, rows: Ints) -> bool:
     return bool(np.mean(last - log.end[rows] <= _WRAP_UP * (last - first)) >= _NEARLY_ALL)
 
 
-def closed_by(events: Events) -> Ints:
-    """Each case's commonest closing activity, or -1."""
+def closed_by(events: Events, closers: Sequence[str]) -> Ints:
+    """The first of the closers that each case has, or -1."""
     closed = np.full(len(events.first), -1)
-    for name in reversed(closing(events)):
-        closed[events.log.case[events.firsts[name]]] = events.codes[name]
+    for name in reversed([name for name in closers if name in events.by_activity]):
+        closed[events.log.case[events.by_activity[name]]] = events.codes[name]
     return closed
 
 
@@ -47,17 +58,15 @@ def learn_endings(events: Events, closed: Ints, running: Bools) -> Endings:
     keys = np.where(closed >= 0, closed, log.activity[events.stop - 1])
     codes = _by_size(events, np.where(running | (events.stop == events.first), -1, keys))
     codes = _merged(events, _by_size(events, _behind_common_tails(events, codes, closers)))
-    deciding = _deciding(events, codes)
     closers |= {log.activities[code] for code in np.unique(closed[closed >= 0])}
-    return Endings(codes, deciding, deciding & closers)
-
-
-def _deciding(events: Events, codes: Ints) -> frozenset[str]:
     sizes, shares = np.bincount(codes[codes >= 0], minlength=1), _shares(events, codes)
     common = shares[sizes >= max(events.handful, sizes.sum() // 100)]
     required = (shares[sizes >= _MAIN * sizes.sum()] >= _ALL_BUT_SLIPS).any(axis=0)
-    found = _separating(common) | (required & (common < _NEARLY_ALL).any(axis=0))
-    return frozenset(compress(events.firsts, found))
+    separating = frozenset(compress(events.firsts, _separating(common)))
+    deciding = separating.union(compress(events.firsts, required & (common < _NEARLY_ALL).any(axis=0)))
+    known = shares[sizes >= events.handful]
+    telling = dict(compress(zip(events.firsts, known.T, strict=True), _separating(known)))
+    return Endings(deciding, separating, deciding & closers, telling)
 
 
 def _by_size(events: Events, keys: Ints) -> Ints:

@@ -13,6 +13,7 @@ from counterflow.values import Floats, Ints
 ACTIVITY = "concept:name"
 ORGANISATION = {RESOURCE: "the resource", ROLE: "the role", GROUP: "the group"}
 _SHORT = {"resource": RESOURCE, "role": ROLE, "group": GROUP, "activity": ACTIVITY}
+_CASE_PREFIXES = ("case:", "(case) ", "(case)_", "_")  # as exports mark a case attribute
 MAX_ACTIVITIES = 200  # that default features and the study of structure consider
 _SAMPLE_EVENTS = 40_000
 
@@ -36,8 +37,11 @@ class Events:
         self.filled: Ints = np.flatnonzero(self.stop > self.first)  # the cases that have events
         self.codes = {name: i for i, name in enumerate(log.activities)}
         of_case = sorted(log.case_attributes.columns)
-        self.case_attributes = Spellings(of_case, {f"case:{name}": name for name in of_case})
-        self.attributes = Spellings(dict.fromkeys([*log.attributes.columns, ACTIVITY, *of_case]), _SHORT)
+        prefixed = {prefix + name: name for name in of_case for prefix in _CASE_PREFIXES}
+        self.case_attributes = Spellings(of_case, prefixed)
+        self.attributes = Spellings(
+            dict.fromkeys([*log.attributes.columns, ACTIVITY, *of_case]), _SHORT | prefixed
+        )
 
     def attribute(self, name: str, rows: Ints) -> pd.Series:
         """The values at those instances. A case attribute holds at each event of its case."""

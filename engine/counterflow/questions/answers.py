@@ -1,30 +1,32 @@
 """The answers for one batch of situations."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from counterflow.errors import InputError
 from counterflow.features.table import SituationTable
 from counterflow.questions.attribution import attributions
-from counterflow.questions.levers import Lever, check_possible
+from counterflow.questions.levers import Lever
+from counterflow.questions.obstacles import cutting_short, refusals
 from counterflow.questions.outcomes import keeping_ties, outcomes
 from counterflow.questions.question import Question
 from counterflow.questions.results import (
     Answer,
+    Attribution,
     Explanation,
     Obstacle,
+    Refusal,
     Sensitivity,
     Situation,
     Status,
-    WhatIf,
 )
 from counterflow.questions.search import search
 from counterflow.questions.trial import Plans, Trial, merit
-from counterflow.values import Ints
+from counterflow.values import Floats, Ints
 
 _SLIGHT = 0.02  # of the way to the goal
+_NOTICEABLE = 0.1  # of the target's spread, which is less where the goal is far off
+_MOST_FACTS = 3
 
 
 def answers(question: Question, table: SituationTable, rows: Ints) -> list[Answer]:
@@ -38,7 +40,7 @@ def answers(question: Question, table: SituationTable, rows: Ints) -> list[Answe
         Answer(situation, Status.ALREADY_MET)
         if done
         else Answer(situation, Status.NOT_FOUND, (), Obstacle.NO_TARGET)
-        for situation, done in zip(_situations(table, rows), met, strict=True)
+        for situation, done in zip(situations_of(table, rows), met, strict=True)
     ]
     running = np.flatnonzero(~table.finished)
     for i, unchanged in zip(running, outcomes(whole, whole.nothing[running]), strict=True):
@@ -50,30 +52,7 @@ def answers(question: Question, table: SituationTable, rows: Ints) -> list[Answe
     return found
 
 
-def what_ifs(
-    question: Question, table: SituationTable, rows: Ints, changes: Mapping[str, float]
-) -> list[WhatIf]:
-    """Any value may be tried here, whatever the limits. A case need not keep its ending."""
-    for name, value in changes.items():
-        check_possible(question.precedents.table[name], value)
-        gate = table[name].feature.gate
-        if (
-            gate in table.columns
-            and not changes.get(gate)
-            and (table[gate].observed & (table[gate].values == 0)).any()
-        ):
-            raise InputError(f"'{name}' belongs to a step that this case skipped. Also set {gate}=1.")
-    levers = [Lever(table[name].feature, np.array([value]), 0.0, 0, 1.0) for name, value in changes.items()]
-    free = replace(question, markers=(), ties=(), followers={}, bounds={})
-    trial = Trial(free, levers, table, question.predictor.abduct(table))
-    plans = trial.scored(
-        np.arange(len(table)), np.array(list(changes.values()))[:, None] + np.zeros(len(table))
-    )
-    results = outcomes(Trial(replace(free, ties=question.ties), levers, table, trial.twins), plans)
-    return list(map(WhatIf, _situations(table, rows), results))
-
-
-def _situations(table: SituationTable, rows: Ints) -> list[Situation]:
+def situations_of(table: SituationTable, rows: Ints) -> list[Situation]:
     target = table[table.target]
     observed = np.where(target.observed, target.values, np.nan)
     columns = (rows, table.cases, table.situations, observed, ~table.finished)
@@ -89,17 +68,25 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     for i, outcome, distance in zip(listed.situation, outcomes(trial, listed), distances, strict=True):
         explanations[i].append(Explanation(outcome, distance))
     attempts = findings.closest[~np.isin(findings.closest.situation, listed.situation)]
-    helpful = attempts[attempts.progress > trial.nothing.progress[attempts.situation] + _SLIGHT]
+    helpful = attempts[
+        attempts.progress > (trial.nothing.progress + _least_progress(trial))[attempts.situation]
+    ]
     closest = dict(zip(helpful.situation.tolist(), outcomes(trial, helpful), strict=True))
     reached = set(listed.situation[listed.chance >= question.confidence].tolist())
     causes = attributions(trial) if question.causes else [None] * len(table)
     sensitivities = [_sensitivities(trial, lever) for lever in question.sensitive]
 
+    empty = np.setdiff1d(np.arange(len(table)), listed.situation)
+    refused, cut_short = (
+        dict(zip(empty.tolist(), refusals(trial, empty), strict=True)),
+        cutting_short(trial, empty),
+    )
+
     def obstacle(i: int) -> Obstacle:
         if findings.cut_off[i]:
             return Obstacle.CUT_OFF
         if i not in attempts.situation:
-            return Obstacle.NO_ROOM if question.has_path else Obstacle.NO_PATH
+            return Obstacle.NO_ROOM if question.levers else Obstacle.NO_PATH
         return Obstacle.FALLS_SHORT
 
     return [
@@ -113,12 +100,31 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
             explanations=tuple(explanations[i]),
             obstacle=None if explanations[i] else obstacle(i),
             closest=closest.get(i),
-            keeps_ending=bool(question.markers and table.endings[i] >= 0),
+            refusals=refused.get(i, ()),
+            cut_short=cut_short.get(i),
+            facts=() if explanations[i] else _facts(question, causes[i]),
             attribution=causes[i] if table.finished[i] else None,
             sensitivities=tuple(each[i] for each in sensitivities),
         )
         for i, blank in enumerate(blanks)
     ]
+
+
+def _least_progress(trial: Trial) -> Floats:
+    """What makes an attempt worth telling, as a share of each situation's way to the goal."""
+    target = trial.table[trial.table.target]
+    if not target.feature.scale.numeric:
+        return np.full(len(trial.table), _SLIGHT)
+    return np.minimum(
+        _SLIGHT, _NOTICEABLE * trial.question.precedents.spreads[trial.table.target] / trial.gap
+    )
+
+
+def _facts(question: Question, attribution: Attribution | None) -> tuple[Refusal, ...]:
+    """The facts with a path to the target, first those that set this situation furthest apart."""
+    ranked = [feature.name for feature, _ in attribution.shares] if attribution else []
+    names = [name for name in dict.fromkeys([*ranked, *question.facts]) if name in question.facts]
+    return tuple(Refusal(name, question.facts[name]) for name in names[:_MOST_FACTS])
 
 
 def _sensitivities(trial: Trial, lever: Lever) -> list[Sensitivity]:

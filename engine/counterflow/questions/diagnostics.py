@@ -1,6 +1,6 @@
 """How far a model deserves trust: its fit to cases that it has not seen, and what its errors depend on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,7 +14,10 @@ from counterflow.model.mechanisms.sample import Sample
 from counterflow.model.mechanisms.streams import Draws, generator, situation_keys
 from counterflow.model.mechanisms.threads import single_threaded
 from counterflow.questions.effects import effects
+from counterflow.questions.inquiry import Inquiry
 from counterflow.questions.model_summary import MechanismSummary, ModelSummary
+from counterflow.questions.together import Together
+from counterflow.replay.replayer import Replayer
 from counterflow.values import Floats, Ints, Kind
 
 _ROWS = 4000
@@ -24,7 +27,8 @@ _MOST_FINDINGS = 10
 
 
 @single_threaded()
-def summarise(model: CausalModel, table: SituationTable, levers: Sequence[str]) -> ModelSummary:
+def summarise(inquiry: Inquiry) -> ModelSummary:
+    model, table = inquiry.fit.model, inquiry.table
     sample = Sample(table, model.seed, most_rows=_ROWS)
     held = sample.blocks % 4 == 3
     training, test = Sample(sample.table.take(~held), model.seed), sample.table.take(held)
@@ -50,8 +54,11 @@ def summarise(model: CausalModel, table: SituationTable, levers: Sequence[str]) 
             f"There are {len(findings) - _MOST_FINDINGS} more findings of these kinds."
         ]
     checks = (*([] if model.exact else _scarcities(sample)), *findings)
+    predictor, levers = inquiry.question.predictor, [lever.name for lever in inquiry.question.levers]
+    if inquiry.fit.correlational:
+        predictor = Together(Replayer(model), inquiry.fit.choices)
     return ModelSummary(
-        model.rows, model.members, tuple(mechanisms), effects(model, sample.table, levers), checks
+        model.rows, model.members, tuple(mechanisms), effects(predictor, sample.table, levers), checks
     )
 
 

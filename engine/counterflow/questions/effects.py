@@ -5,18 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from counterflow.features.table import Column, SituationTable
-from counterflow.model.causal_model import CausalModel
 from counterflow.questions.model_summary import Effect
-from counterflow.replay.replayer import Replayer
+from counterflow.replay.predictor import Predictor
 from counterflow.values import Floats, Kind
 
 _ROWS = 400
 
 
-def effects(model: CausalModel, table: SituationTable, levers: Sequence[str]) -> tuple[Effect, ...]:
+def effects(model: Predictor, table: SituationTable, levers: Sequence[str]) -> tuple[Effect, ...]:
     """Of each lever with a path to the target, largest first. `table` is in random order."""
     table = table.take(np.arange(min(len(table), _ROWS)))
-    twins, target = Replayer(model).abduct(table), table[table.target]
+    twins, target = model.abduct(table), table[table.target]
     level = None if target.feature.scale.numeric else _level(target)
     found = []
     for name in levers:

@@ -1,6 +1,6 @@
 """What may be done with each actionable feature, and how far a change counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,8 +9,9 @@ from counterflow.errors import InputError
 from counterflow.features.table import Column, Feature
 from counterflow.goal import parse_ends
 from counterflow.model.mechanisms.numbers import precision
+from counterflow.roles.identifiers import is_fixed_list
 from counterflow.settings import Limit
-from counterflow.values import DAY, Floats, Kind
+from counterflow.values import DAY, Floats, Kind, Scale
 
 _HALF_GRID = 8
 _MOST_CHOICES = 24
@@ -59,6 +60,8 @@ def lever(column: Column, limit: Limit, distance: Literal["range", "mad"], exact
     """Within the observed range and precision, unless `limit` says otherwise."""
     feature, observed = column.feature, column.values[column.observed]
     scale, name = feature.scale, feature.name
+    if scale.coded and (limit.low or limit.high):
+        limit = _as_codes(feature, limit)
     if not scale.ordered and (limit.low or limit.high or limit.direction):
         raise InputError(f"'{name}' has no order, so no range or direction. List its allowed values.")
     if limit.step and not scale.numeric:
@@ -74,6 +77,8 @@ def lever(column: Column, limit: Limit, distance: Literal["range", "mad"], exact
         grid = np.unique([scale.parse(value, name) for value in limit.values])
     elif not scale.numeric:
         grid = _common_levels(observed, scale.kind)
+    elif not (exact or limit.low or limit.high or limit.step) and _is_short_list(feature, observed):
+        grid = np.unique(observed)
     else:
         step = scale.parse(limit.step, name) if limit.step else _step(observed, high - low, scale.kind, exact)
         if step <= 0:
@@ -87,12 +92,37 @@ def lever(column: Column, limit: Limit, distance: Literal["range", "mad"], exact
     return Lever(feature, grid, step, direction, weight, gap, cases)
 
 
+def allows(feature: Feature, limit: Limit, value: float) -> bool:
+    """Whether the limit lets an alternative of a choice be 0 or 1."""
+    low, high = _ends(feature, limit)
+    listed = [feature.scale.parse(text, feature.name) for text in limit.values]
+    return low <= value <= high and (not listed or value in listed)
+
+
 def check_possible(column: Column, value: float) -> None:
     """Refuse half a count, and a negative one or duration unless the log has such."""
     scale = column.feature.scale
     negative = value < 0 and scale.kind in (Kind.COUNT, Kind.DURATION) and not (column.values < 0).any()
     if negative or (scale.kind is Kind.COUNT and not value.is_integer()):
         raise InputError(f"'{column.feature.name}' is a {scale.kind}, so it cannot be {scale.format(value)}.")
+
+
+def _as_codes(feature: Feature, limit: Limit) -> Limit:
+    """A range of codes lists those within it."""
+    low, high = _ends(replace(feature, scale=Scale(Kind.NUMBER)), limit)
+    within = [level for level in limit.values or feature.scale.levels if level.lstrip("-").isdigit()]
+    if not (within := [level for level in within if low <= int(level) <= high]):
+        raise InputError(f"'{feature.name}' holds codes, and none of them lies in its range. Widen it.")
+    return limit.model_copy(update={"low": None, "high": None, "values": tuple(within)})
+
+
+def _is_short_list(feature: Feature, observed: Floats) -> bool:
+    """A number that only ever takes a few values, as a code or a tariff does, takes none between them."""
+    return (
+        feature.scale.kind is Kind.NUMBER
+        and len(np.unique(observed)) <= 2 * _HALF_GRID
+        and is_fixed_list(observed)
+    )
 
 
 def _ends(feature: Feature, limit: Limit, low: float = -np.inf, high: float = np.inf) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """What plans come to, in full: the target, the features that move on the way, and how far to trust it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -30,8 +30,9 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
     for tie in question.ties:
         supported &= tie.holds(after)
     listed: list[tuple[list[Change], list[Change]]] = [([], []) for _ in range(len(plans))]
+    choice_of = {way: choice.name for choice in question.choices for way in choice.alternatives}
     for name in names:
-        if name == table.target:
+        if name == table.target or name in choice_of.values():
             continue
         column = table[name]
         before = np.where(column.observed, column.values, np.nan)[situations]
@@ -39,10 +40,13 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
         chosen = forced.get(name, np.zeros(len(plans), dtype=bool))
         for leader in question.followers.get(name, ()):
             chosen = chosen | (forced.get(leader, False) & (after[name] != before) & ~np.isnan(before))
+        rerouted = forced.get(choice_of.get(name, ""), np.zeros(len(plans), dtype=bool))
+        chosen = chosen | (rerouted & ((after[name] > 0) != (before > 0)))
         for i in np.flatnonzero(moved | chosen).tolist():
-            listed[i][0 if chosen[i] else 1].append(
-                Change(column.feature, float(before[i]), float(after[name][i]))
-            )
+            choice = table[choice_of[name]].feature if rerouted[i] else None
+            change = Change(column.feature, float(before[i]), float(after[name][i]), choice)
+            listed[i][0 if chosen[i] else 1].append(change)
+
     predicted = after[table.target]
     low, high = _interval(table, drawn[table.target], predicted)
     return [
@@ -54,9 +58,26 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
             float(plans.chance[i]) if question.goal else None,
             bool(supported[i]),
             tuple(change.feature for change in changed if question.trust[change.feature.name] < 1),
+            tuple(change.feature for change in changed if change.feature.name in question.assumed),
+            _cautions(trial, int(situations[i]), changed),
         )
         for i, (changed, effects) in enumerate(listed)
     ]
+
+
+def _cautions(trial: Trial, situation: int, changes: Sequence[Change]) -> tuple[str, ...]:
+    question, table = trial.question, trial.table
+    names = [change.feature.name for change in changes]
+    said = [f"{name} {question.doubts[name]}." for name in names if name in question.doubts]
+    for name, known in question.known_levels.items():
+        feature = table[name].feature
+        codes = {
+            table[name].values[situation],
+            *(each.after for each in changes if each.feature.name == name),
+        }
+        for level in (feature.scale.format(code) for code in sorted(codes) if code >= known):
+            said.append(f"The model does not know {level} as {feature.label}, so this is less sure.")
+    return tuple(said)
 
 
 def keeping_ties(trial: Trial, plans: Plans) -> Plans:

@@ -11,6 +11,7 @@ from counterflow.goal import Goal
 from counterflow.questions.levers import Lever
 from counterflow.questions.precedent import Precedents
 from counterflow.replay.predictor import Predictor
+from counterflow.roles.choices import Choice
 from counterflow.roles.redundancy import Tie
 from counterflow.settings import Limit
 from counterflow.values import Bools, Floats, Ints
@@ -23,11 +24,18 @@ class Question:
     precedents: Precedents
     trust: Mapping[str, float]  # the predictor's, in each feature
     levers: Sequence[Lever] = ()  # those with a stable path to the target
-    has_path: bool = False  # some actionable feature has, though it may only follow others
-    assumed: Collection[str] = ()  # levers that the user did not name, which keep to precedent
+    refused: Mapping[str, str] = field(default_factory=dict)  # levers that the user named in vain, and why
+    unnamed: Collection[str] = ()  # levers that the user did not name, which keep to precedent
+    assumed: Collection[str] = ()  # decisions that may be findings
     sensitive: Sequence[Lever] = ()
     causes: Sequence[str] = ()  # of the target, in causal order
+    facts: Mapping[str, str] = field(
+        default_factory=dict
+    )  # attributes among them that are no levers, and why
+    doubts: Mapping[str, str] = field(default_factory=dict)  # what to say wherever such a feature is changed
+    known_levels: Mapping[str, int] = field(default_factory=dict)  # a model file knows no level from there on
     markers: Sequence[str] = ()  # counts that tell the endings apart
+    choices: Sequence[Choice] = ()
     ties: Sequence[Tie] = ()
     followers: Mapping[str, Sequence[str]] = field(default_factory=dict)  # listed with the levers they follow
     bounds: Mapping[str, tuple[Lever, Limit]] = field(default_factory=dict)  # the user's, on tied features
@@ -44,7 +52,7 @@ class Question:
     @property
     def gain(self) -> float:
         """The chance that a further change must add. Levers that nobody asked for must add more."""
-        return 0.05 if self.assumed else 0.02
+        return 0.05 if self.unnamed else 0.02
 
     @cached_property
     def guarded(self) -> list[str]:

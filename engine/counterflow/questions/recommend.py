@@ -11,6 +11,8 @@ from counterflow.features.table import Column, SituationTable
 from counterflow.goal import Goal
 from counterflow.model.mechanisms.encoding import Encoding
 from counterflow.model.mechanisms.sample import FEWEST_ROWS, Sample
+from counterflow.model.selection import TRIMMED
+from counterflow.questions.inquiry import Inquiry
 from counterflow.values import Floats, Ints, Kind
 
 Method = Literal["sfvpr", "sfsrf", "sfsbc"]
@@ -35,6 +37,15 @@ class Recommendation:
     score: float
     recommended: bool
     pairs: tuple[Pair, ...] = ()  # SFVPR's most telling values, best first
+
+
+def recommend_features(inquiry: Inquiry, method: Method) -> tuple[Recommendation, ...]:
+    """Of all the usable features, not only those that trimming kept."""
+    fit = inquiry.fit
+    trimmed = [name for name, reason in fit.left_out.items() if reason == TRIMMED]
+    return recommend(
+        fit.source.table([*fit.shown, *trimmed]), method, inquiry.goal_if_any, inquiry.settings.seed
+    )
 
 
 def recommend(

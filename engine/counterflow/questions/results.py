@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from counterflow.features.table import Feature
+from counterflow.features.time_spent import TimeSpent
 from counterflow.values import Floats
 
 
@@ -18,7 +19,7 @@ class Obstacle(StrEnum):
     """Why nothing was found."""
 
     NO_PATH = "no_path"  # no lever has a stable path to the target
-    NO_ROOM = "no_room"  # those that do are past, skipped or pinned by limits in this case
+    NO_ROOM = "no_room"  # those that do cannot move in this case
     FALLS_SHORT = "falls_short"  # the ranges do not go far enough
     CUT_OFF = "cut_off"  # `max_changes` stopped a search that was still gaining
     NO_TARGET = "no_target"  # the log lacks this situation's target
@@ -29,6 +30,7 @@ class Change:
     feature: Feature
     before: float  # NaN if skipped, unrecorded or still to come
     after: float  # NaN if it would have been skipped
+    choice: Feature | None = None  # that it is an alternative of, where the case goes another way
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Outcome:
     probability: float | None  # of meeting the goal, where there is one
     supported: bool  # the log holds cases like the changed one
     confounded: tuple[Feature, ...] = ()  # changed features that may share a hidden cause with the target
+    assumed: tuple[Feature, ...] = ()  # changed decisions that the user has not named
+    cautions: tuple[str, ...] = ()  # sentences on what the model cannot vouch for
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,12 @@ class Situation:
 
 
 @dataclass(frozen=True)
+class Refusal:
+    feature: str
+    reason: str  # a clause
+
+
+@dataclass(frozen=True)
 class Answer:
     """For a running case, `ALREADY_MET` means that it is on course with the asked confidence."""
 
@@ -94,7 +104,10 @@ class Answer:
     attribution: Attribution | None = None
     sensitivities: tuple[Sensitivity, ...] = ()
     siblings: tuple[int, ...] = ()  # other situations of the case that met the goal
-    keeps_ending: bool = False  # changes that would have ended the case otherwise did not count
+    time_spent: tuple[TimeSpent, ...] = ()
+    refusals: tuple[Refusal, ...] = ()  # where nothing was found: the levers that could not be used
+    cut_short: Outcome | None = None  # and a plan that does not count, as the case would have ended otherwise
+    facts: tuple[Refusal, ...] = ()  # and the facts that explain the miss, strongest first
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from counterflow.values import Bools, Floats, Ints
 
 _WORTHWHILE = 0.03  # the least chance that a plan must add
 _SHORTLIST, _JOINT = 6, 4  # values tried for an added lever, and at random for all of a plan
-_MOST_ASSUMED = 4  # changes at once, unless the user names the levers or sets the number
+_MOST_UNNAMED = 4  # changes at once, unless the user names the levers or sets the number
 _FINALISTS = 4
 _ALTERNATIVES = 3
 _WIDE = 3  # up to this many changes, several plans are extended
@@ -46,7 +46,7 @@ def _grown(trial: Trial) -> tuple[Plans, Plans, Bools]:
     strongest, nearest = [singles], [near]
     reached = np.zeros(count, dtype=np.int64)
     cut_off = np.full(count, (trial.size(levers == levers.T) > (question.most_changes or np.inf)).any())
-    most = question.most_changes or (_MOST_ASSUMED if question.assumed else np.inf)
+    most = question.most_changes or (_MOST_UNNAMED if question.unnamed else np.inf)
     for size in range(2, len(levers) + 1):
         # After a first success with few levers, one more is tried for the sake of alternatives.
         level, extending = strongest[-1], reached == 0

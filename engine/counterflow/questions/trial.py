@@ -86,6 +86,14 @@ class Trial:
 
     def permits(self, index: int, values: Floats, situations: Ints) -> Bools:
         """Whether the lever at `index` may take each of `values`, a column per situation."""
+        allowed = self.within_limits(index, values, situations)
+        if (opened := self._open[index]) is None:
+            return allowed
+        nearest = np.abs(np.nan_to_num(values)[..., None] - self.levers[index].grid).argmin(-1)
+        return np.asarray(allowed & opened[nearest, situations])
+
+    def within_limits(self, index: int, values: Floats, situations: Ints) -> Bools:
+        """The same, whether or not cases like these have had the values."""
         lever, current = self.levers[index], self.current[index, situations]
         column = self.table[lever.name]
         pending = column.cells[situations] == Cell.PENDING
@@ -96,8 +104,6 @@ class Trial:
         )
         allowed &= ~(pending & (values < column.values[situations]))
         allowed &= ~((values > lever.gap[0]) & (values < lever.gap[1]))
-        if (opened := self._open[index]) is not None:
-            allowed &= opened[np.abs(np.nan_to_num(values)[..., None] - lever.grid).argmin(-1), situations]
         return np.asarray(allowed)
 
     def distance(self, values: Floats, situations: Ints) -> Floats:
@@ -131,9 +137,19 @@ class Trial:
             for lever, own in zip(self.levers, values, strict=True):
                 chance = np.minimum(chance, lever.surest(own))
             trust = np.where(np.isnan(values), 1.0, self._trust[:, None, None]).min(0, initial=1.0)
-            return np.round(chance * trust, 6), progress
+            return np.round(chance * trust * self._familiarity(values, situations), 6), progress
 
         return score
+
+    def _familiarity(self, values: Floats, situations: Ints) -> Floats:
+        """A level that the model does not know does worse than all its k known ones with a chance of 1 in k + 1."""
+        forced, factor = self.changes(values), np.ones(1)
+        for name, known in self.question.known_levels.items():
+            unknown = (self.table[name].values[situations] >= known) | (
+                forced.get(name, np.zeros(1)) >= known
+            )
+            factor = factor * np.where(unknown, known / (known + 1), 1.0)
+        return factor
 
     def _judge(self, drawn: Mapping[str, Floats], situations: Ints) -> tuple[Floats, Floats]:
         goal, target = self.question.goal, drawn[self.table.target]
@@ -144,11 +160,12 @@ class Trial:
         chance = goal.met(target).mean(axis=(1, 2))
         if goal.values:
             return chance, chance
-        left = np.fmin(goal.shortfall(target) / self._gap[situations], 2.0)
+        left = np.fmin(goal.shortfall(target) / self.gap[situations], 2.0)
         return chance, np.round(1 - left.mean(axis=(1, 2)), 9)
 
     @cached_property
-    def _gap(self) -> Floats:
+    def gap(self) -> Floats:
+        """How far each situation is from the goal, at most."""
         assert self.question.goal
         target = self.twins.replay({}, [self.table.target])[self.table.target]
         gap = np.nan_to_num(self.question.goal.shortfall(target)).max(axis=(0, 1, 2))
@@ -163,7 +180,7 @@ class Trial:
         question = self.question
         return [
             question.precedents.open_to(lever, self.table, question.predictor)
-            if lever.name in question.assumed
+            if lever.name in question.unnamed and len(lever.grid)
             else None
             for lever in self.levers
         ]

@@ -37,6 +37,7 @@ def _numbered(like: SituationTable, count: int) -> SituationTable:
         clusters=numbers,
         endings=np.full(count, -1),
         times=np.full(count, np.nan),
+        starts=np.full(count, np.nan),
     )
 
 

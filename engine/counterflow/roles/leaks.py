@@ -13,7 +13,6 @@ from counterflow.values import DAY, Bools, Floats, Ints, Kind, Scale
 _SAMPLE = 4_000  # rows of a numeric target, or of all classes together
 _CLASSES = 8  # the commonest outcomes, which are compared
 _GOOD_SHARE = 0.2
-_CLOCK_SLACK = 60.0  # two systems stamp one moment a little apart
 
 
 def audit(table: SituationTable) -> dict[str, str]:
@@ -41,15 +40,7 @@ def _evidence(column: Column, table: SituationTable) -> str | None:
     feature = column.feature
     if feature.part or feature.total or feature.nature is Nature.OCCURRENCE:
         return None  # the course of the case makes these agree with the target
-    return _late_date(column, table) or _restates(column, table) or _filled_in(column, table[table.target])
-
-
-def _late_date(column: Column, table: SituationTable) -> str | None:
-    lag = (column.values - table.times)[column.observed & ~np.isnan(table.times)]
-    if column.feature.scale.kind is not Kind.DATE or len(lag) < FEWEST_ROWS:
-        return None
-    share = np.mean(lag > _CLOCK_SLACK)
-    return f"it lies after the moment of '{table.target}' in {share:.0%} of the rows" if share > 0.5 else None
+    return _restates(column, table) or _filled_in(column, table[table.target])
 
 
 def _restates(column: Column, table: SituationTable) -> str | None:

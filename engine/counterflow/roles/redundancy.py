@@ -17,16 +17,14 @@ _ROUNDING = 0.004
 _TIED, _TIED_AT_ONE_EVENT, _ALIKE = 0.995, 0.93, 0.95
 
 
-def copies(
-    table: SituationTable, tiers: Tiers, levers: Collection[str], sensitive: Collection[str]
-) -> dict[str, str]:
+def copies(table: SituationTable, tiers: Tiers, sensitive: Collection[str]) -> dict[str, str]:
     """Each feature that only repeats another, perhaps in other units or words, and that other one.
 
-    The original is a sensitive one, so that no effect of it hides behind a copy; else the earliest, a lever first.
+    The original is a sensitive one, so that no effect of it hides behind a copy; else the earliest.
     """
     originals: dict[bytes, str] = {}
     found = {}
-    in_order = [name for tier in tiers[:-1] for name in sorted(tier, key=lambda name: name not in levers)]
+    in_order = [name for tier in tiers[:-1] for name in tier]
     for name in sorted(in_order, key=lambda name: name not in sensitive):
         column = table[name]
         values = column.values[table.finished]
@@ -59,6 +57,13 @@ class Tie:
     def level(self, values: Mapping[str, Floats]) -> Floats:
         terms = [np.log(np.maximum(values[n], 1e-300)) if self.logs else values[n] for n in self.names]
         return np.asarray(sum(weight * term for weight, term in zip(self.weights, terms, strict=True)))
+
+    def solved(self, name: str, before: Mapping[str, Floats], after: Mapping[str, Floats]) -> Floats:
+        """The value of `name` that keeps the level as it was `before`, when the others have moved."""
+        shift = (self.level(before) - self.level({**after, name: before[name]})) / self.weights[
+            self.names.index(name)
+        ]
+        return before[name] * np.exp(shift) if self.logs else before[name] + shift
 
     def holds(self, values: Mapping[str, Floats]) -> Bools:
         level = self.level(values)

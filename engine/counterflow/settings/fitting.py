@@ -28,11 +28,10 @@ class Group(Frozen):
         return {"activities": value} if isinstance(value, list | tuple | str) else value
 
 
-class Fitting(Frozen):
+class Measuring(Frozen):
+    """The fitting settings that the features' values depend on."""
+
     target: Text | None = None
-    features: Texts = ()
-    roles: dict[str, Annotated[RoleName, AnyCase]] = {}
-    sensitive: Texts = ()
     groups: dict[str, Group] = {}
     ordered: dict[str, Texts] = {}
     window: Text = "7d"
@@ -44,11 +43,16 @@ class Fitting(Frozen):
     where: Texts = ()
     end_activities: Texts = ()
     cluster: Text | None = None
+    model: Path | None = None
 
+
+class Fitting(Measuring):
+    features: Texts = ()
+    roles: dict[str, Annotated[RoleName, AnyCase]] = {}
+    sensitive: Texts = ()
     equations: Path | None = None
     knowledge: Path | None = None
     graph: Path | None = None
-    model: Path | None = None
     required: tuple[tuple[Text, Text], ...] = ()
     forbidden: tuple[tuple[Text, Text], ...] = ()
     tiers: tuple[Texts, ...] = ()

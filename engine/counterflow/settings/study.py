@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import tomli_w
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from counterflow.errors import InputError, did_you_mean
 from counterflow.files import read_text
@@ -28,6 +28,10 @@ class Settings(Asking, Fitting, Reading):
             return self.model_validate({**dict(self), **changes})
         except ValidationError as error:
             raise InputError(" ".join(map(_problem, error.errors()[:3]))) from error
+
+    def agrees(self, other: Self, kind: type[BaseModel]) -> bool:
+        """Whether the settings of one kind are the same in both."""
+        return all(_same(getattr(self, name), getattr(other, name)) for name in kind.model_fields)
 
     def to_toml(self) -> str:
         """The text of a study file. Files are named in full, so that it runs from any folder."""
@@ -62,6 +66,15 @@ def parse_study(text: str, folder: Path = Path(), source: str = "The study") -> 
 
 def read_study(path: Path) -> Settings:
     return parse_study(read_text(path, "study file"), path.parent, str(path))
+
+
+def _same(first: object, second: object) -> bool:
+    """DataFrames compare cell by cell, so they are the same only if they are one object. Order counts in a dict."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        return list(first.items()) == list(second.items())
+    return first is second or (
+        type(first) is type(second) and isinstance(first, str | Path | int | tuple) and first == second
+    )
 
 
 def _problem(error: Mapping[str, Any]) -> str:

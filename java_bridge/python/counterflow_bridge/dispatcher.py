@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from counterflow import progress
 from counterflow.files import replacing
@@ -99,7 +99,8 @@ def _settings(request: Message) -> Settings:
 def _set(study: Study, request: Message) -> Study:
     name = request.option("setting")
     value = request.texts("values") if "values" in request.tables else request.option("value")
-    return study.replace(**{name: value or getattr(Settings(), name, value)})
+    change: dict[str, Any] = {name: value or getattr(Settings(), name, value)}
+    return study.replace(**change)
 
 
 def _range(study: Study, request: Message) -> Study:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 import pandas as pd
 
 from counterflow.present.blocks import Paragraph, as_text
-from counterflow.present.choices import Lever, Missed
 from counterflow.present.graph import GraphView
 from counterflow.present.inspection import Inspection
 from counterflow.present.layout import NODE_HEIGHT, NODE_WIDTH
+from counterflow.present.levers import Lever, Levers
+from counterflow.present.missed import Missed
 from counterflow.present.model import ModelView
 from counterflow.present.phrases import chance
 from counterflow.present.recommendations import Recommendations
@@ -53,7 +54,7 @@ def situations(missed: Missed, notes: Iterable[str]) -> Message:
     return _listing(missed.headline, map(_situation, missed), notes)
 
 
-def levers(found: Sequence[Lever]) -> Message:
+def levers(found: Levers) -> Message:
     return _reply(
         items=({"name": lever.name, "value": lever.value} for lever in found),
         levels=({"of": at, "text": level} for at, lever in enumerate(found) for level in lever.levels),
@@ -91,7 +92,7 @@ def _situation(each: OfSituation) -> Row:
 
 
 def _answer(result: Result) -> Row:
-    goal = result.context.stages.goal
+    goal = result.context.goal
     bounds = {} if goal.values else {"goal_low": goal.low, "goal_high": goal.high}
     return {**_situation(result), "status": result.status, "text": str(result), **bounds}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from itertools import product
 
 from counterflow.errors import InputError
 from counterflow.features.table import SituationTable
@@ -40,28 +41,25 @@ class Assumptions:
         )
         return given or (self.graph is not None and target in self.graph.nodes)
 
-    def rules(
-        self,
-        table: SituationTable,
-        named: Collection[str],
-        levers: Collection[str],
-        sensitive: Collection[str],
-    ) -> Rules:
+    def rules(self, table: SituationTable, sensitive: Collection[str], inert: Collection[str]) -> Rules:
+        """The `inert` features are in the table, but cause nothing."""
         for cause, effect in sorted(self.knowledge.required):
             if cause == table.target and effect not in self.equations and self.graph is None:
                 raise InputError(
                     f"The target '{cause}' comes last, so it cannot cause '{effect}'. Drop that edge."
                 )
         order = tiers(table)
+        causes = [[name for name in tier if name not in inert] for tier in order]
         stated = {effect for _, effect in self.knowledge.required} | {
             cause for cause, _ in self.knowledge.required
         }
         repeats = {
             copy: original
-            for copy, original in copies(table, order, levers, sensitive).items()
+            for copy, original in copies(table, causes, sensitive).items()
             if copy not in stated | self.equations.keys() and self.knowledge.allows(original, copy)
         }
-        forbidden = self.knowledge.forbidden | (spurious(table, named) - self.knowledge.required)
+        barred = spurious(table) | set(product(inert, table.columns))
+        forbidden = self.knowledge.forbidden | (barred - self.knowledge.required)
         return Rules(
             table,
             order,
@@ -69,7 +67,6 @@ class Assumptions:
             self.equations.keys(),
             repeats,
             self.graph,
-            levers,
         )
 
 

@@ -52,9 +52,6 @@ def search_orders(rules: Rules, seed: int, pinned: Sequence[Sequence[str]] = ())
     leanings = [
         {name: side * rank for name, rank in leaning.items()} for leaning in leanings for side in (1, -1)
     ]
-    # A lever is more often set in view of a simultaneous feature than the cause of it.
-    for i, leaning in enumerate(leanings):
-        leaning |= {name: leaning[name] + (2 if i < ORDERS - 2 else -2) * len(best) for name in rules.levers}
     best = search.leaning(best, leanings[0], ())
     orders = [best, *(search.leaning(best, leaning, pinned) for leaning in leanings[1:])]
     common = {name: set.intersection(*(set(o[: o.index(name)]) for o in orders)) for name in best}

@@ -1,17 +1,13 @@
 """Everything that constrains the graph before it is learned, in one place."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import combinations
-
-import numpy as np
 
 from counterflow.features.table import SituationTable
 from counterflow.features.tiers import Tiers
 from counterflow.model.discovery.graph import CausalGraph, Edge
 from counterflow.model.discovery.knowledge import Knowledge
-from counterflow.roles.redundancy import Tie
 
 Pair = tuple[str, str]
 
@@ -26,7 +22,6 @@ class Rules:
     settled: Collection[str] = ()  # features with an equation, which gain no other parent
     copies: Mapping[str, str] = field(default_factory=dict)  # a feature that repeats another, and that one
     skeleton: CausalGraph | None = None  # between its nodes, only its edges may be used
-    levers: Collection[str] = ()  # that the user named
 
     def candidates(self, name: str, earlier: Iterable[str]) -> list[str]:
         """Those of `earlier` that may be parents of `name`."""
@@ -41,23 +36,6 @@ class Rules:
         """Whether each edge that must be there points forward."""
         place = {name: i for i, name in enumerate(order)}
         return all(place[cause] < place[effect] for cause, effect in self._fixed)
-
-    def leading(self, ties: Iterable[Tie]) -> "Rules":
-        """Where just one of a tie is a lever, the simultaneous others follow it: last the finest, to round least."""
-        tier = {name: i for i, names in enumerate(self.tiers) for name in names}
-
-        def place(name: str) -> tuple[bool, int]:
-            return name not in self.levers, len(np.unique(self.table[name].values))
-
-        against = {
-            (later, earlier)
-            for tie in ties
-            if len({*tie.names} & {*self.levers}) == 1
-            for earlier, later in combinations(sorted(tie.names, key=place), 2)
-            if tier[earlier] == tier[later]
-        }
-        forbidden = self.knowledge.forbidden | (against - self.knowledge.required)
-        return replace(self, knowledge=replace(self.knowledge, forbidden=forbidden))
 
     def leaves_open(self, edge: Edge) -> bool:
         """Whether knowledge neither settles the edge's direction nor rules it out."""
