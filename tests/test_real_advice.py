@@ -85,7 +85,11 @@ def test_an_application_keeps_its_ending_and_the_customers_choice(offers, target
     study = offers[0].replace(target=target, goal=goal, actionable=[])
     barred = ("Selected", "Accepted@", "A_Cancelled", "A_Denied", "A_Pending", "O_Accepted")
     assert changed(explained(study, 8))
-    assert not [lever.name for lever in study.inquiry.levers if not lever.wait and any(word in lever.name for word in barred)]
+    assert not [
+        lever.name
+        for lever in study.inquiry.levers
+        if not lever.wait and any(word in lever.name for word in barred)
+    ]
 
 
 def test_late_permits_have_their_officer_among_the_levers(data):

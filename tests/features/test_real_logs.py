@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from counterflow.roles.assess import assess
+from counterflow.features.table import Nature
 from counterflow.log.read import read_log
+from counterflow.roles.assess import assess
 from counterflow.values import DAY
 
 
@@ -70,7 +71,9 @@ def test_what_the_customer_and_the_clock_did_to_loans(real, catalogue):
     log = real("bpic2017_sample.csv.gz")
     source = catalogue(log)
     roles = assess(default_table(source), source.process, ())
-    hindsight = {name for name, found in roles.items() if found.role == "hindsight" and "A_Cancelled" not in name}
+    hindsight = {
+        name for name, found in roles.items() if found.role == "hindsight" and "A_Cancelled" not in name
+    }
     assert hindsight == {f"{name}@O_Create Offer" for name in ("Selected", "Accepted", "CreditScore")}
     assert source.process.timers.triggered == {"A_Cancelled"}
     table = default_table(catalogue(log, "outcome(A_Pending, A_Cancelled)"))

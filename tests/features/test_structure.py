@@ -81,9 +81,7 @@ def time_out_or_withdrawal(rng):
     ],
 )
 def test_what_time_triggers_is_a_symptom(simulated, catalogue, course):
-    assert {name for name in symptoms(catalogue(simulated(course))) if "count" in name} == {
-        "count(Nudge)"
-    }
+    assert {name for name in symptoms(catalogue(simulated(course))) if "count" in name} == {"count(Nudge)"}
 
 
 def test_a_wait_split_by_reminders_is_a_symptom_on_both_sides_and_reported_whole(simulated, catalogue):

@@ -40,7 +40,17 @@ def orders():
         ).iloc[40 if activity in ("Dispatch", "Deliver") else 0 :]
         for activity, days, attributes in steps
     )
-    return Study(events, target="duration()", goal="<= 12d", end_activities=["Deliver"], roles={"Packers": "decision"}), packed, carrier
+    return (
+        Study(
+            events,
+            target="duration()",
+            goal="<= 12d",
+            end_activities=["Deliver"],
+            roles={"Packers": "decision"},
+        ),
+        packed,
+        carrier,
+    )
 
 
 def result(study, case):

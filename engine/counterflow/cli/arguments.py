@@ -13,7 +13,7 @@ _ARROW = re.compile(r"\s+--?>\s+")
 _TIGHT_ARROW = re.compile(r"\s*--?>\s*")
 
 
-def study_of(log: Path, flags: Mapping[str, Any]) -> Study:
+def study_of(log: Path | list[Path], flags: Mapping[str, Any]) -> Study:
     given = {name: value for name, value in flags.items() if value not in (None, [])}
     study = Study(log, study=given.pop("study", None))
     if "limits" in given:

@@ -14,7 +14,7 @@ def joined(log: EventLog, settings: Settings) -> tuple[EventLog, tuple[str, ...]
     """The log with the table's columns as case attributes, and what to tell the user."""
     if settings.join is None:
         return log, ()
-    table = read_table(settings.join, Reading(encoding=settings.encoding))
+    table = read_table(settings.join, Reading(encoding=settings.encoding, timezone=settings.timezone))
     column, keys = _key(log, table)
     rows = table.dropna(subset=column).drop_duplicates()
     rows.index = _text(rows.pop(column))

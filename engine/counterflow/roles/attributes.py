@@ -38,8 +38,8 @@ class Attributes:
     def of_case(self, name: str) -> Assessment | None:
         """Hindsight, where a case attribute was plainly written after the case."""
         values, scale = encode(self._process.log.case_attributes[name].take(self._process.sample))
-        if scale.kind is Kind.DATE and self._is_end_date(values):
-            return Assessment(Role.HINDSIGHT, "it is the date at which the case ends")
+        if scale.kind is Kind.DATE and self._is_written_later(values):
+            return Assessment(Role.HINDSIGHT, "it is a date that is written only when it has come")
         if self._labels_variant(name, values):
             return Assessment(Role.HINDSIGHT, "it labels the path that the case took")
         return None
@@ -76,14 +76,15 @@ class Attributes:
             self._histories[name] = _history(self._process, name)
         return self._histories[name]
 
-    def _is_end_date(self, dates: Floats) -> bool:
-        """It keeps closer to the cases' ends than to their starts, whereas a deadline keeps to the starts."""
+    def _is_written_later(self, dates: Floats) -> bool:
+        """It keeps to the cases' ends, or stays empty until it is past. A deadline does neither."""
         log, cases, known = self._process.log, self._process.sample, ~np.isnan(dates)
         if known.sum() < FEWEST_ROWS:
             return False
         lags = [dates[known] - times[cases][known] / MICROSECONDS for times in (log.first, log.last)]
         from_start, from_end = (np.median(np.abs(lag - np.median(lag))) for lag in lags)
-        return bool(from_end < from_start / 2 and np.median(lags[0]) > -DAY)
+        never_ahead = not known.all() and dates[known].max() < self._process.export / MICROSECONDS + DAY
+        return bool(np.median(lags[0]) > 0 and (from_end < from_start / 2 or never_ahead))
 
     def _labels_variant(self, name: str, values: Floats) -> bool:
         known = ~np.isnan(values)
