@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 from functools import cache
 from itertools import combinations
@@ -9,9 +11,10 @@ import pytest
 
 from counterflow import progress
 from counterflow.errors import CancelledError
-from counterflow.model.discovery.adjacency import Constraints
+from counterflow.model.discovery.constraints import Constraints
 from counterflow.model.discovery.knowledge import Knowledge
-from counterflow.model.discovery.pag import discover, find_marks, find_skeleton
+from counterflow.model.discovery.orientation import find_marks
+from counterflow.model.discovery.pag import discover, find_skeleton
 
 ALGORITHMS = pytest.mark.parametrize("algorithm", ["gfci", "fci", "pc"])
 ROWS = 1500
@@ -39,8 +42,12 @@ def noise(count, seed=0):
 
 def oracle_marks(algorithm, dag, size):
     """The marks found among the first `size` nodes when every test is answered by the true graph."""
-    free = Constraints(~np.eye(size, dtype=bool), np.zeros((size, size), dtype=bool))
     dependence = cache(lambda a, b, given: 2.0 * (not nx.is_d_separator(dag, a, b, set(given))))
+    return marks_by(algorithm, dependence, size)
+
+
+def marks_by(algorithm, dependence, size):
+    free = Constraints(~np.eye(size, dtype=bool), np.zeros((size, size), dtype=bool))
     marks = find_marks(algorithm, find_skeleton(algorithm, free, dependence, None))
     return {(a, mark, b) for (a, b), mark in marks.items()}
 
@@ -95,10 +102,53 @@ def test_fcis_marks_are_true_of_graphs_with_hidden_causes():
         ("01 21 13 23", 4, (2, "-->", 3)),  # and through a non-collider
         ("01 02 13 23", 4, (1, "-->", 3)),  # rule 9
         ("01 02 13 23 03", 4, (0, "o->", 3)),  # rule 3
+        ("01 25 35 39 34 47 57 69 67 86 83 90 97", 8, (0, "o->", 7)),  # causal-learn's rule 10 says 0 --> 7
     ],
 )
 def test_fcis_rules_on_known_graphs(edges, size, expected):
     assert expected in oracle_marks("fci", nx.DiGraph([(int(a), int(b)) for a, b in edges.split()]), size)
+
+
+@pytest.mark.parametrize("algorithm", ["fci", "pc"])
+def test_contradictory_tests_close_no_cycle(algorithm):
+    """A ring with a spoke into each node, where every spoke says that the ring leads on from there."""
+    ring = [(node, (node + 1) % 4) for node in range(4)]
+    graph = nx.DiGraph(ring + [(node + 4, node) for node in range(4)])
+    marks = marks_by(algorithm, lambda a, b, given: 2.0 * (not separated_around(graph, a, b, given)), 8)
+    assert {frozenset((a, b)) for a, _, b in marks} == set(map(frozenset, graph.edges))
+    assert nx.is_directed_acyclic_graph(nx.DiGraph([(a, b) for a, mark, b in marks if mark == "-->"]))
+
+
+def separated_around(graph, a, b, given):
+    """Whether just the nodes that lie between two others, on a path of two directed edges, are given."""
+    between = {z for z in graph for x, y in ((a, b), (b, a)) if z in graph[x] and y in graph[z]}
+    return b not in graph[a] and a not in graph[b] and given == between
+
+
+def test_the_search_stays_bounded_where_nothing_separates():
+    sizes = set()
+
+    def dependence(a, b, given):
+        sizes.add(len(given))
+        return 2.0
+
+    free = Constraints(~np.eye(20, dtype=bool), np.zeros((20, 20), dtype=bool))
+    assert find_skeleton("pc", free, dependence, None).adjacent.sum() == 20 * 19
+    assert sizes == {0, 1}
+
+
+@ALGORITHMS
+def test_a_forbidden_pair_is_not_taken_for_an_independent_one(find, algorithm, capfd):
+    a, b, c, y = noise(4)
+    b += a
+    graph = find(
+        {"a": a, "b": b, "c": 0.4 * a + b + c, "y": y},
+        algorithm,
+        forbidden=frozenset({("a", "c"), ("c", "a")}),
+    )
+    assert pairs(graph) == {"ab", "bc"}
+    assert {edge.mark for edge in graph.edges} <= {"---", "o-o"}
+    assert capfd.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize("algorithm", ["gfci", "fci"])
@@ -209,3 +259,13 @@ def test_the_search_can_be_cancelled(find):
 
     with progress.listening(cancel), pytest.raises(CancelledError):
         find(dict(zip("ay", noise(2), strict=True)), "gfci")
+
+
+def test_the_default_discovery_does_not_load_causal_learn():
+    program = (
+        "import sys, counterflow, pandas;"
+        "frame = pandas.DataFrame({'x': range(50), 'y': [row * 7 % 11 + row for row in range(50)]});"
+        "counterflow.Study(frame, table=True, target='y').graph;"
+        "sys.exit('causallearn' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

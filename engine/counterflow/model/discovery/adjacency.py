@@ -1,169 +1,100 @@
-"""Which features are adjacent, and what separates the others: by tests as in PC and FCI, or by a score."""
+"""Which features are adjacent, and what separates the others: causal-learn's search, with our test in it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping
 from itertools import combinations, islice
+from math import comb
 
 import numpy as np
+from causallearn.graph.GraphNode import GraphNode
+from causallearn.utils.cit import CIT, CIT_Base, register_ci_test
+from causallearn.utils.FAS import fas
 
 from counterflow import progress
-from counterflow.model.discovery.independence import Given
-from counterflow.values import Bools
+from counterflow.model.discovery.constraints import STAGE, Constraints
+from counterflow.model.discovery.independence import ALPHA, Given
 
-STAGE = "Searching for the graph"
 MOST_GIVEN = 5  # features in a separating set
-MOST_SETS = 25  # tried for one pair, side and size; those most related to the pair come first
+MOST_TESTS = 30_000  # for separating sets of one size; causal-learn tries them all, which takes a few seconds
+MOST_SETS = 25  # of one size, where a pair is tested again after the search
 
+Pair = tuple[int, int]
 Dependence = Callable[[int, int, Given], float]
 """How far two features depend on each other, given others. Below 1 they are independent."""
-Cost = Callable[[int, Given], float]
-
-
-@dataclass(frozen=True, eq=False)
-class Constraints:
-    """Knowledge and time, as matrices indexed by (cause, effect)."""
-
-    allowed: Bools
-    required: Bools
-
-    @cached_property
-    def may_precede(self) -> Bools:
-        return closure(self.allowed)
-
-    @cached_property
-    def before(self) -> Bools:
-        """The pairs whose order is settled."""
-        return closure(self.required | (self.may_precede & ~self.may_precede.T))
-
-
-def closure(edges: Bools) -> Bools:
-    """Whether a directed path leads from each node to each other."""
-    paths = edges.copy()
-    for via in range(len(paths)):
-        paths |= np.outer(paths[:, via], paths[via])
-    return paths
 
 
 class Skeleton:
-    """It starts with every edge that is allowed. Pairs that knowledge keeps apart have no separating set."""
+    """Knowledge keeps required edges, but cuts none: a forbidden pair may still share a hidden cause.
+
+    Only a feature that may have no edge at all stays out of the search.
+    """
 
     def __init__(self, constraints: Constraints, dependence: Dependence) -> None:
         self.constraints, self.dependence = constraints, dependence
-        self.adjacent = constraints.allowed | constraints.allowed.T
-        self.separators: dict[tuple[int, int], Given] = {}
+        takes_part = (constraints.allowed | constraints.allowed.T).any(axis=0)
+        self.adjacent = np.outer(takes_part, takes_part)
+        np.fill_diagonal(self.adjacent, False)
+        self.separators: dict[Pair, Given] = {}
+        # Named by number: causal-learn walks sets of nodes, and a text's hash differs from run to run.
+        self.nodes = [GraphNode(number) for number in range(len(self.adjacent))]
 
     def neighbours(self, node: int) -> list[int]:
         return np.flatnonzero(self.adjacent[node]).tolist()
 
-    def prune(self, pool: Callable[[int], Iterable[int]]) -> None:
-        """Cut each edge whose ends are independent given a subset of the `pool` of one of them."""
-        for size in range(MOST_GIVEN + 1):
-            # Fixed for the round, so that the order of the columns does not matter (PC-stable).
-            pools = [set(pool(node)) for node in range(len(self.adjacent))]
-            for first, second in np.argwhere(np.triu(self.adjacent)).tolist():
-                progress.report(STAGE)
-                sets = [
-                    given for end in (first, second) for given in self._sets(first, second, pools[end], size)
-                ]
-                best = min(sets, key=lambda given: self.dependence(first, second, given), default=None)
-                if best is not None and self.dependence(first, second, best) < 1:
-                    self._separate(first, second, best)
+    def search(self) -> None:
+        """The fast adjacency search of PC-stable, run again whenever the graph is thin enough to go deeper."""
+        no_rows = np.empty((0, len(self.nodes)))  # the test holds the data
+        test = CIT(no_rows, _SearchTest.method, skeleton=self)
+        searched = -1
+        while (depth := self._affordable_depth()) > searched:
+            _, separators, _ = fas(no_rows, self.nodes, test, ALPHA, depth=depth, show_progress=False)
+            self.separate({(int(a), int(b)): Given(map(int, given)) for (a, b), given in separators.items()})
+            searched = depth
 
-    def collision(self, first: int, middle: int, second: int) -> float:
-        """The least dependence of a separated pair given `middle`. At a collider it is 1 or more.
+    def separate(self, separators: Mapping[Pair, Given]) -> None:
+        for (a, b), given in separators.items():
+            if self.adjacent[a, b] and not self.is_required(a, b):
+                self.adjacent[a, b] = self.adjacent[b, a] = False
+                self.separators[a, b] = self.separators[b, a] = given
 
-        A weak chain looks separated without its middle too, so one separating set is not enough to go by.
-        """
-        pools = [set(self.neighbours(end)) - {middle} for end in (first, second)]
-        sets = [
-            given
-            for pool in pools
-            for size in range(MOST_GIVEN)
-            for given in self._sets(first, second, pool, size)
-        ]
-        least = np.inf
-        for given in (self.separators[first, second], *sets):
-            if (least := min(least, self.dependence(first, second, given | {middle}))) < 1:
-                break
-        return least
+    def is_required(self, a: int, b: int) -> bool:
+        return bool(self.constraints.required[a, b] or self.constraints.required[b, a])
 
-    def keep_best_scoring(self, cost: Cost) -> None:
-        """GFCI's first step: keep the edges of the best-scoring acyclic graph."""
-        search = _OrderSearch(self.constraints, cost)
-        order = search.best_order(self.constraints.before)
-        for place, effect in enumerate(order):
-            parents = search.parents(effect, order[:place])
-            for other in order[:place]:
-                if self.adjacent[other, effect] and other not in parents:
-                    self._separate(other, effect, parents)
+    def may_separate(self, a: int, b: int, other: int) -> bool:
+        """A smallest separating set holds only ancestors of the pair."""
+        return bool(self.constraints.may_precede[other, a] or self.constraints.may_precede[other, b])
 
-    def _sets(self, first: int, second: int, pool: set[int], size: int) -> list[Given]:
-        # A smallest separating set holds only ancestors of the pair.
-        early = self.constraints.may_precede
-        usable = [z for z in sorted(pool - {first, second}) if early[z, first] or early[z, second]]
-        if size:
-            usable.sort(
-                key=lambda z: -self.dependence(z, first, Given()) * self.dependence(z, second, Given())
-            )
-        return [Given(chosen) for chosen in islice(combinations(usable, size), MOST_SETS)]
+    def likeliest_sets(self, a: int, b: int, pool: Iterable[int]) -> list[Given]:
+        """A few subsets of `pool` of each size, from the features that are most related to the pair."""
+        usable = [other for other in sorted(set(pool) - {a, b}) if self.may_separate(a, b, other)]
+        usable.sort(key=lambda z: -self.dependence(z, a, Given()) * self.dependence(z, b, Given()))
+        by_size = (islice(combinations(usable, size), MOST_SETS) for size in range(MOST_GIVEN + 1))
+        return [Given(chosen) for sets in by_size for chosen in sets]
 
-    def _separate(self, first: int, second: int, given: Given) -> None:
-        if not (self.constraints.required[first, second] or self.constraints.required[second, first]):
-            self.adjacent[first, second] = self.adjacent[second, first] = False
-            self.separators[first, second] = self.separators[second, first] = given
+    def _affordable_depth(self) -> int:
+        degrees = [degree for degree in self.adjacent.sum(axis=0).tolist() if degree]
+        for size in range(2, MOST_GIVEN + 1):
+            if sum(degree * comb(degree - 1, size) for degree in degrees) > MOST_TESTS:
+                return size - 1
+        return MOST_GIVEN
 
 
-class _OrderSearch:
-    """BOSS: move each feature to its best place in a causal order, until none moves."""
+class _SearchTest(CIT_Base):  # type: ignore[misc]
+    """Our test as causal-learn calls it: the answer is above `ALPHA` for an independent pair."""
 
-    def __init__(self, constraints: Constraints, cost: Cost) -> None:
-        self._allowed = [Given(np.flatnonzero(column).tolist()) for column in constraints.allowed.T]
-        self._required = [Given(np.flatnonzero(column).tolist()) for column in constraints.required.T]
-        self._cost = cost
-        self._chosen: dict[tuple[int, Given], Given] = {}
-        # Only pairs of which one helps to predict the other, beside all the rest, can be adjacent.
-        blankets = [self.parents(node, options) for node, options in enumerate(self._allowed)]
-        self._allowed = [
-            Given(other for other in options if other in blankets[node] or node in blankets[other])
-            for node, options in enumerate(self._allowed)
-        ]
+    method = "counterflow"
 
-    def best_order(self, before: Bools) -> list[int]:
-        order: list[int] = np.argsort(before.sum(axis=0), kind="stable").tolist()
-        for _ in range(len(order)):
-            previous = order
-            for node in previous:
-                order = self._moved(node, order, before)
-            if order == previous:
-                break
-        return order
+    def __init__(self, data: object, skeleton: Skeleton) -> None:
+        super().__init__(data)
+        self._skeleton = skeleton
 
-    def parents(self, effect: int, earlier: Iterable[int]) -> Given:
-        """Add or drop the cause that helps most, while any does."""
-        options = self._allowed[effect].intersection(earlier) - self._required[effect]
-        if (effect, options) not in self._chosen:
-            progress.report(STAGE)
-            parents, best = None, self._required[effect]
-            while best != parents:
-                parents = best
-                steps = [parents, *(parents ^ {option} for option in sorted(options))]
-                best = min(steps, key=lambda causes: self._cost(effect, causes))
-            self._chosen[effect, options] = best
-        return self._chosen[effect, options]
+    def __call__(self, a: int, b: int, condition_set: Iterable[int] = ()) -> float:
+        progress.report(STAGE)
+        skeleton, given = self._skeleton, Given(map(int, condition_set))
+        if not skeleton.adjacent[a, b]:
+            return 1.0  # causal-learn starts from the complete graph
+        if skeleton.is_required(a, b) or not all(skeleton.may_separate(a, b, other) for other in given):
+            return 0.0
+        return float(skeleton.dependence(int(a), int(b), given) < 1)
 
-    def _moved(self, node: int, order: list[int], before: Bools) -> list[int]:
-        rest = [other for other in order if other != node]
-        first = max((place + 1 for place, other in enumerate(rest) if before[other, node]), default=0)
-        last = min((place for place, other in enumerate(rest) if before[node, other]), default=len(rest))
-        costs, passed = {}, 0.0
-        for place in range(first, last + 1):
-            if place > first:
-                other, earlier = rest[place - 1], rest[: place - 1]
-                passed += self._best_cost(other, earlier) - self._best_cost(other, [*earlier, node])
-            costs[place] = passed + self._best_cost(node, rest[:place])
-        best = min(costs, key=costs.__getitem__)
-        return [*rest[:best], node, *rest[best:]] if costs[best] < costs[order.index(node)] - 1e-6 else order
 
-    def _best_cost(self, effect: int, earlier: Iterable[int]) -> float:
-        return self._cost(effect, self.parents(effect, earlier))
+register_ci_test(_SearchTest.method, _SearchTest)

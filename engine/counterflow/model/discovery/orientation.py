@@ -1,160 +1,166 @@
-"""The marks at the ends of a skeleton's edges.
+"""The marks at the ends of a skeleton's edges: causal-learn's rules, started from what is known.
 
-The rules are numbered as in Zhang (2008). Rules 5 to 7 concern selection bias, which the paper assumes away.
+FCI's rules are numbered as in Zhang (2008). Rules 5 to 7 concern selection bias, which the paper assumes away.
+Rule 10 is left out: causal-learn's does not check that its paths are uncovered, and so can claim a false cause.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import combinations
+from itertools import permutations
 
 import numpy as np
+from causallearn.graph.Endpoint import Endpoint
+from causallearn.graph.GeneralGraph import GeneralGraph
+from causallearn.graph.GraphClass import CausalGraph
+from causallearn.search.ConstraintBased import FCI
+from causallearn.utils.PCUtils.Meek import definite_meek
+from causallearn.utils.PCUtils.UCSepset import uc_sepset
 
 from counterflow import progress
-from counterflow.model.discovery.adjacency import STAGE, Skeleton, closure
+from counterflow.model.discovery.adjacency import Pair, Skeleton
+from counterflow.model.discovery.constraints import STAGE, Constraints, closure
+from counterflow.model.discovery.graph import Mark
+from counterflow.model.discovery.independence import ALPHA, Given
+from counterflow.values import Bools, Ints
 
-CIRCLE, ARROW, TAIL = "o", ">", "-"
-Step = tuple[int, int]
+Triple = tuple[int, int, int]
+
+# In causal-learn's matrix of a graph, `ends[a, b]` is the mark at a on the edge to b.
+_TAIL, _ARROW, _CIRCLE = Endpoint.TAIL.value, Endpoint.ARROW.value, Endpoint.CIRCLE.value
+_SPELLING: dict[tuple[int, int], Mark] = {
+    (_TAIL, _ARROW): "-->",
+    (_TAIL, _TAIL): "---",
+    (_CIRCLE, _ARROW): "o->",
+    (_CIRCLE, _CIRCLE): "o-o",
+    (_ARROW, _ARROW): "<->",
+}
+_ANY_LENGTH = -1  # of a path
+_KEEP_EARLIER_COLLIDER = 2  # `uc_sepset`'s priority, where two contradict each other
 
 
-class Marks:
-    """`at[a, b]` is the mark at b on the edge from a. Without `hidden` causes the rules are PC's."""
+def find_marks(algorithm: str, skeleton: Skeleton) -> dict[Pair, Mark]:
+    """Each edge that knowledge allows, the way round that Tetrad writes it."""
+    ends = _pc_ends(skeleton) if algorithm == "pc" else _fci_ends(skeleton)
+    allowed = skeleton.constraints.allowed
+    return {
+        (a, b): _SPELLING[ends[a, b], ends[b, a]]
+        for a, b in np.argwhere(allowed | allowed.T).tolist()
+        if (ends[a, b], ends[b, a]) in _SPELLING and (a < b or ends[a, b] != ends[b, a])
+    }
 
-    def __init__(self, skeleton: Skeleton, hidden: bool) -> None:
-        self._skeleton, self._hidden = skeleton, hidden
-        self._near = [skeleton.neighbours(node) for node in range(len(skeleton.adjacent))]
-        self.at = {(a, b): CIRCLE for a, near in enumerate(self._near) for b in near}
-        self.ancestry = np.zeros_like(skeleton.adjacent)
-        for a, b in self.at:
-            if skeleton.constraints.required[a, b]:
-                self._direct(a, b)
-        for a, b in self.at:
-            if not skeleton.constraints.allowed[b, a]:
-                self._point(a, b)
-        for _, a, b, c in sorted(self._colliders(), reverse=True):
-            if TAIL not in (self.at[a, b], self.at[c, b]):
-                self._point(a, b)
-                self._point(c, b)
 
-    def possible_separators(self, node: int) -> set[int]:
-        """FCI's Possible-D-SEP: the nodes reached through colliders and triangles."""
-        starts = [(node, other) for other in self._near[node]]
-        return self._reached(
-            starts, lambda a, b, c: self.at[a, b] == self.at[c, b] == ARROW or (a, c) in self.at
-        )
+def _pc_ends(skeleton: Skeleton) -> Ints:
+    pattern = CausalGraph(len(skeleton.nodes))
+    pattern.G.graph = np.where(skeleton.adjacent, _TAIL, 0)
+    _mark_knowledge(pattern.G, skeleton.constraints)
+    pattern.definite_UC, pattern.definite_non_UC = _colliders(skeleton), _non_colliders(skeleton)
+    for pair, given in _all_but_colliders(skeleton, pattern.definite_UC).items():
+        pattern.sepset[pair] = [tuple(given)]
+    pattern = uc_sepset(pattern, _KEEP_EARLIER_COLLIDER)
+    progress.report(STAGE)
+    ends: Ints = definite_meek(pattern).G.graph
+    ends[_on_cycles(ends, skeleton.constraints).T] = _TAIL
+    return ends
 
-    def complete(self) -> None:
-        """Apply the rules until none changes a mark."""
-        before = None
-        while before != self.at:
-            progress.report(STAGE)
-            before = dict(self.at)
-            for a, b in self.at:
-                if self.at[b, a] == CIRCLE:
-                    self._decide(a, b)
 
-    def _decide(self, a: int, b: int) -> None:
-        """Settle the circle at a."""
-        into = [z for z in self._near[a] if z != b and self.at[z, a] == ARROW]
-        if any(self._passes(z, a, b) for z in into):  # rule 1
-            self._direct(a, b)
-        elif self._leads_back(a, b, into):
-            self._point(b, a)
-        elif (
-            self._hidden
-            and not self._discriminate(a, b)
-            and self.at[a, b] == ARROW
-            and self._is_ancestor(a, b)
-        ):
-            self._direct(a, b)
+def _fci_ends(skeleton: Skeleton) -> Ints:
+    _prune_by_possible_d_sep(skeleton, _with_colliders(skeleton))
+    graph, nodes, separators = _with_colliders(skeleton), skeleton.nodes, skeleton.separators
+    non_colliders = _non_colliders(skeleton)
+    triangles = [(a, middle, b) for a, middle, b in _triples(skeleton) if skeleton.adjacent[a, b]]
 
-    def _leads_back(self, a: int, b: int, into: list[int]) -> bool:
-        """Rules 2 and 3, and without hidden causes Meek's fourth: a cannot be an ancestor of b."""
-        shared = [z for z in into if (b, z) in self.at]
-        if any(self.at[b, z] == ARROW and TAIL in (self.at[z, b], self.at[a, z]) for z in shared):
-            return True
-        if any(
-            self._passes(y, b, z) and self.at[y, b] == self.at[z, b] == CIRCLE
-            for y, z in combinations(shared, 2)
-        ):
-            return True
-        return not self._hidden and any(
-            self._is_parent(y, z) and self._passes(y, b, a) for z in shared for y in self._near[b]
-        )
+    def test(a: int, b: int, given: tuple[int, ...]) -> float:
+        return float(skeleton.dependence(a, b, Given(given)) < 1)
 
-    def _discriminate(self, a: int, b: int) -> bool:
-        """Rule 4: a path of colliders, all parents of b, tells whether a is a collider too."""
+    before = np.zeros_like(graph.graph)
+    while not np.array_equal(before, graph.graph):
+        progress.report(STAGE)
+        before = graph.graph.copy()
+        for rule, triples in ((FCI.ruleR1, non_colliders), (FCI.ruleR2, triangles)):
+            for a, middle, b in triples:
+                rule(nodes[a], nodes[middle], nodes[b], graph, None, False)
+        FCI.ruleR3(graph, separators, None, False)
+        FCI.ruleR4B(graph, _ANY_LENGTH, None, test, ALPHA, separators, False, None)
+        FCI.rule8(graph, nodes, False)
+        FCI.rule9(graph, nodes, False)
+    ends: Ints = graph.graph
+    ends[_on_cycles(ends, skeleton.constraints)] = _CIRCLE
+    return ends
 
-        def goes_on(x: int, y: int, z: int) -> bool:
-            return z != b and self._is_parent(y, b) and self.at[x, y] == self.at[z, y] == ARROW
 
-        for z in self._near[a]:
-            for far in sorted(self._reached([(a, z)], goes_on) - {z}):
-                if (given := self._skeleton.separators.get((far, b))) is None:
-                    continue
-                if a in given:
-                    self._direct(a, b)
-                elif self._skeleton.collision(far, a, b) >= 1:
-                    for step in ((z, a), (b, a), (a, b)):
-                        self._point(*step)
-                return True
+def _with_colliders(skeleton: Skeleton) -> GeneralGraph:
+    graph = GeneralGraph(skeleton.nodes)
+    graph.graph = np.where(skeleton.adjacent, _CIRCLE, 0)
+    FCI.rule0(graph, skeleton.nodes, _all_but_colliders(skeleton, _colliders(skeleton)), None, False)
+    _mark_knowledge(graph, skeleton.constraints)  # afterwards, since rule 0 wipes all marks first
+    return graph
+
+
+def _mark_knowledge(graph: GeneralGraph, constraints: Constraints) -> None:
+    """A feature that cannot cause its neighbour gets an arrowhead, which leaves room for a hidden cause."""
+    ends, allowed = graph.graph, constraints.allowed
+    cannot_cause = ~allowed & (allowed | constraints.before).T
+    ends[cannot_cause & (ends != 0)] = _ARROW
+    ends[constraints.required], ends[constraints.required.T] = _TAIL, _ARROW
+    graph.reconstitute_dpath(graph.get_graph_edges())
+
+
+def _triples(skeleton: Skeleton) -> list[Triple]:
+    """Each path of two edges, from both of its ends."""
+    middles = range(len(skeleton.nodes))
+    return [(a, middle, b) for middle in middles for a, b in permutations(skeleton.neighbours(middle), 2)]
+
+
+def _non_colliders(skeleton: Skeleton) -> list[Triple]:
+    return [
+        (a, middle, b) for a, middle, b in _triples(skeleton) if middle in skeleton.separators.get((a, b), ())
+    ]
+
+
+def _colliders(skeleton: Skeleton) -> list[Triple]:
+    return [
+        triple for triple in _triples(skeleton) if triple[0] < triple[2] and _is_collider(skeleton, *triple)
+    ]
+
+
+def _is_collider(skeleton: Skeleton, a: int, middle: int, b: int) -> bool:
+    """A weak chain looks separated without its middle too, so one separating set is not enough to go by.
+
+    As in conservative PC (Ramsey et al., 2006), a triple on which the sets disagree orients nothing.
+    """
+    progress.report(STAGE)
+    found = skeleton.separators.get((a, b))
+    if found is None or middle in found or skeleton.constraints.required[middle, [a, b]].any():
         return False
+    if not skeleton.may_separate(a, b, middle):
+        return True
+    pools = (set(skeleton.neighbours(end)) - {middle} for end in (a, b))
+    others = [given for pool in pools for given in skeleton.likeliest_sets(a, b, pool)]
+    return all(skeleton.dependence(a, b, given | {middle}) >= 1 for given in (found, *others))
 
-    def _is_ancestor(self, a: int, b: int) -> bool:
-        """Rules 8 to 10, for a o-> b."""
-        if self.ancestry[a, b]:
-            return True
 
-        def goes_on(x: int, y: int, z: int) -> bool:
-            return z != a and self._may_lead(y, z) and self._passes(x, y, z)
+def _all_but_colliders(skeleton: Skeleton, colliders: list[Triple]) -> dict[Pair, set[int]]:
+    """Separating sets from which causal-learn reads just those colliders."""
+    sets = {pair: set(skeleton.neighbours(pair[0])) for pair in skeleton.separators}
+    for a, middle, b in colliders:
+        sets[a, b].remove(middle)
+        sets[b, a].remove(middle)
+    return sets
 
-        firsts = [z for z in self._near[a] if z != b and self._may_lead(a, z)]
-        reach = {z: self._reached([(a, z)], goes_on) for z in firsts}
-        if any(b in reach[z] and self._passes(z, a, b) for z in firsts):
-            return True
-        parents = {z for z in self._near[b] if self._is_parent(z, b)}
-        ends = {z: reach[z] & parents for z in firsts if reach[z] & parents}
-        return any(self._passes(y, a, z) and len(ends[y] | ends[z]) > 1 for y, z in combinations(ends, 2))
 
-    def _colliders(self) -> Iterator[tuple[float, int, int, int]]:
-        """Rule 0, with the evidence for each."""
-        for b, near in enumerate(self._near):
-            progress.report(STAGE)
-            for a, c in combinations(near, 2):
-                undecided = CIRCLE in (self.at[a, b], self.at[c, b])
-                around = (a, c) in self._skeleton.separators and not self._passes(a, b, c)
-                if undecided and around and 1 <= (evidence := self._skeleton.collision(a, b, c)) < np.inf:
-                    yield evidence, a, b, c
+def _prune_by_possible_d_sep(skeleton: Skeleton, graph: GeneralGraph) -> None:
+    """FCI's wider search for separating sets. causal-learn's own tries every subset, without a bound."""
+    pools = []
+    for node in skeleton.nodes:
+        progress.report(STAGE)
+        pools.append([other.get_name() for other in FCI.getPossibleDsep(node, node, graph, _ANY_LENGTH)])
+    for a, b in np.argwhere(np.triu(skeleton.adjacent)).tolist():
+        progress.report(STAGE)
+        sets = [given for end in (a, b) for given in skeleton.likeliest_sets(a, b, pools[end])]
+        best = min(sets, key=lambda given: skeleton.dependence(a, b, given))
+        if skeleton.dependence(a, b, best) < 1:
+            skeleton.separate({(a, b): best})
 
-    def _reached(self, starts: Iterable[Step], goes_on: Callable[[int, int, int], bool]) -> set[int]:
-        """The ends of the walks that begin with one of `starts` and whose every triple `goes_on`."""
-        seen = set(starts)
-        waiting = list(seen)
-        while waiting:
-            x, y = waiting.pop()
-            steps = {(y, z) for z in self._near[y] if z != x and goes_on(x, y, z)} - seen
-            seen |= steps
-            waiting += steps
-        return {end for _, end in seen}
 
-    def _passes(self, a: int, b: int, c: int) -> bool:
-        """Whether a and c are separated through b, which then is no collider."""
-        return b in self._skeleton.separators.get((a, c), ())
-
-    def _is_parent(self, a: int, b: int) -> bool:
-        return self.at.get((b, a)) == TAIL
-
-    def _may_lead(self, a: int, b: int) -> bool:
-        return self.at[b, a] != ARROW and self.at[a, b] != TAIL
-
-    def _point(self, a: int, b: int) -> None:
-        """Put an arrowhead at b."""
-        if not self._hidden:
-            self._direct(a, b)
-        elif self.at[a, b] == CIRCLE and not self.ancestry[b, a]:
-            self.at[a, b] = ARROW
-
-    def _direct(self, a: int, b: int) -> None:
-        """Make it a --> b, unless tests that contradict each other would close a cycle."""
-        if self._may_lead(a, b) and not self.ancestry[b, a] and self._skeleton.constraints.allowed[a, b]:
-            self.at[b, a], self.at[a, b] = TAIL, ARROW
-            self.ancestry[a, b] = True
-            self.ancestry = closure(self.ancestry)
+def _on_cycles(ends: Ints, constraints: Constraints) -> Bools:
+    """The directed edges, other than known ones, with which tests that contradict each other closed a cycle."""
+    directed = (ends == _TAIL) & (ends.T == _ARROW)
+    return np.asarray(directed & closure(directed).T & ~constraints.before)

@@ -1,7 +1,10 @@
 """The paper's discovery: GFCI and FCI, which allow for hidden causes, and PC, which does not.
 
-causal-learn's FCI reads a forbidden edge as proof of the opposite one, so with the target last it could
-never report a hidden cause of it. It also drops required edges, and cannot be bounded or cancelled.
+It is put together from causal-learn's parts, because its `fci` and `pc` get knowledge wrong. `fci` reads a
+forbidden edge as proof of the opposite one, so with the target last it could never report a hidden cause of
+it. Both drop required edges, and take a pair that is forbidden both ways for an independent one.
+
+causal-learn takes a second to load, so import this module only to use it.
 """
 
 from collections.abc import Sequence
@@ -10,11 +13,13 @@ from functools import partial
 import numpy as np
 
 from counterflow.features.table import SituationTable
-from counterflow.model.discovery.adjacency import Constraints, Cost, Dependence, Skeleton, closure
-from counterflow.model.discovery.graph import CausalGraph, Edge, Mark
+from counterflow.model.discovery.adjacency import Dependence, Pair, Skeleton
+from counterflow.model.discovery.boss import Cost, separated_by_score
+from counterflow.model.discovery.constraints import Constraints, closure
+from counterflow.model.discovery.graph import CausalGraph, Edge
 from counterflow.model.discovery.independence import Basis, Evidence, Given
 from counterflow.model.discovery.knowledge import Knowledge
-from counterflow.model.discovery.orientation import ARROW, CIRCLE, TAIL, Marks, Step
+from counterflow.model.discovery.orientation import find_marks
 from counterflow.model.mechanisms.sample import FEWEST_ROWS, Sample
 from counterflow.model.mechanisms.threads import single_threaded
 
@@ -42,7 +47,7 @@ def discover(
     return CausalGraph(tuple(names[index] for index in order), tuple(found.values()))
 
 
-def _search(sample: Sample, names: list[str], algorithm: str, constraints: Constraints) -> dict[Step, Edge]:
+def _search(sample: Sample, names: list[str], algorithm: str, constraints: Constraints) -> dict[Pair, Edge]:
     basis = Basis.of(sample, names)
     whole = Evidence(basis, sample.weights[0, sample.blocks])
     constraints = _without_idle(constraints, basis, whole)
@@ -68,29 +73,9 @@ def _search(sample: Sample, names: list[str], algorithm: str, constraints: Const
 def find_skeleton(algorithm: str, constraints: Constraints, dependence: Dependence, cost: Cost) -> Skeleton:
     skeleton = Skeleton(constraints, dependence)
     if algorithm == "gfci":
-        skeleton.keep_best_scoring(cost)
-    skeleton.prune(skeleton.neighbours)
+        skeleton.separate(separated_by_score(constraints, cost))
+    skeleton.search()
     return skeleton
-
-
-def find_marks(algorithm: str, skeleton: Skeleton) -> dict[Step, Mark]:
-    """Each edge that survives FCI's wider search for separating sets, the way round that Tetrad writes it."""
-    if algorithm != "pc":
-        skeleton.prune(Marks(skeleton, hidden=True).possible_separators)
-    marks = Marks(skeleton, hidden=algorithm != "pc")
-    marks.complete()
-    spelling: dict[tuple[str, str], Mark] = {
-        (TAIL, ARROW): "-->",
-        (CIRCLE, ARROW): "o->",
-        (ARROW, ARROW): "<->",
-        (CIRCLE, CIRCLE): "---" if algorithm == "pc" else "o-o",
-    }
-    ends = {(a, b): (marks.at[b, a], marks.at[a, b]) for a, b in marks.at}
-    return {
-        (a, b): spelling[end]
-        for (a, b), end in ends.items()
-        if end in spelling and (a < b or end[0] != end[1])
-    }
 
 
 def _constraints(names: list[str], knowledge: Knowledge, tiers: Sequence[Sequence[str]]) -> Constraints:
