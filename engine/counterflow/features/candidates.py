@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from counterflow.features.measures.definition import Takes, Term
+from counterflow.features.process import Process
 from counterflow.features.recording import BOOKKEEPING
 from counterflow.features.table import Nature
 from counterflow.features.target import Target
@@ -71,6 +72,8 @@ def _attributes(target: Target, vocabulary: Vocabulary) -> Iterator[Term]:
 def _admitted(term: Term, target: Target) -> bool:
     """Whether a feature is more than the target over again, or a consequence of it."""
     mine, step, situations = target.term, term.step, target.situations
+    if _restates(term, mine, situations.process):
+        return False
     if step is None:
         return term.name != mine.name and set(term.arguments).isdisjoint(mine.arguments)
     if np.count_nonzero(situations.hits(step).count) < min(situations.process.handful, len(situations) / 2):
@@ -82,6 +85,18 @@ def _admitted(term: Term, target: Target) -> bool:
     if (mine.measure.total or mine.measure.takes is Takes.POINTS) and _overtaken(step, target):
         return False
     return mine.measure.nature is not Nature.OCCURRENCE or _precedes(term, target)
+
+
+def _restates(term: Term, mine: Term, process: Process) -> bool:
+    """Whether a feature is a piece of the target's own definition."""
+    if mine.operands:
+        return any(term.name == each.name or _restates(term, each, process) for each in mine.operands)
+    if mine.measure.takes is Takes.LIMIT:
+        return term.measure.of_occurrence and term.steps == mine.steps[1:]
+    if mine.measure.takes is Takes.NAME and term.is_attribute and term.arguments[0] == mine.arguments[0]:
+        # Only the value that a case begins with is no part of what became of it.
+        return not (term.steps and np.isin(process.rows(*term.steps), process.first).mean() >= _MOSTLY)
+    return False
 
 
 def _overtaken(step: str, target: Target) -> bool:

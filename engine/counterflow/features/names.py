@@ -5,6 +5,7 @@ is tried against what the log has.
 """
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 
 import pandas as pd
@@ -12,6 +13,7 @@ import pandas as pd
 from counterflow.errors import InputError, did_you_mean
 from counterflow.features.measures import MEASURES, attributes, functions
 from counterflow.features.measures.definition import Measure, Takes, Term
+from counterflow.features.measures.difference import difference_of
 from counterflow.features.process import Process
 from counterflow.log.event_log import RESOURCE
 from counterflow.spelling import Spellings, unquoted
@@ -21,9 +23,14 @@ MAX_SEPARATORS = 100
 _CALL = re.compile(r"(\w[\w ]*)\((.*)\)", re.DOTALL)
 _TIMESTAMP = "time:timestamp@"
 _SIZES = {Takes.STEP: 1, Takes.PAIR: 2, Takes.POINTS: 2, Takes.DEADLINE: 1}
+_STEP_ARGUMENTS = {
+    Takes.ATTRIBUTE: slice(1, None),
+    Takes.LIMIT: slice(2),
+    **dict.fromkeys((Takes.DEADLINE, Takes.PLACE, Takes.NAME), slice(0)),
+}
 
 
-class Names:
+class Names(ABC):
     """Turns text into terms, and makes terms with their canonical names."""
 
     def __init__(self, process: Process) -> None:
@@ -36,6 +43,10 @@ class Names:
         self.dates = tuple(
             name for name in cases.columns if pd.api.types.is_datetime64_any_dtype(cases[name])
         )
+
+    @abstractmethod
+    def term(self, name: str) -> Term:
+        """The term, or an error that says what is wrong with the name."""
 
     def find(self, text: str) -> Term | None:
         """The term, or None for an unknown name. Raises where the name is known but cannot be measured."""
@@ -63,9 +74,11 @@ class Names:
         forms = [takes for other, takes in MEASURES if other == word]
         if not match or not forms or (Takes.STEP in forms and match[2].strip()):
             return ""
+        usage = " or ".join(f"{word}({takes})" for takes in forms)
+        if Takes.NAME in forms:
+            return f" Write {usage}.{did_you_mean(match[2].strip(), self.process.attributes.names)}"
         known = (*self.process.steps.names, *self.dates)
         unknown = [part.strip() for part in match[2].split(",") if not self._point(part)]
-        usage = " or ".join(f"{word}({takes})" for takes in forms)
         return f" Write {usage}.{did_you_mean(unknown[0], known) if unknown else ''}"
 
     def lacking(self, measure: Measure) -> str:
@@ -77,6 +90,8 @@ class Names:
             )
         if measure.needs_resources and RESOURCE not in self.process.attributes.names:
             return f"names no resources. Call their column '{RESOURCE}'."
+        if measure.needs_calendar and not self.process.settings.calendar:
+            return "comes with no working hours. Give them, as in --calendar 'Mon-Fri 09:00-17:00'."
         return ""
 
     def of_case(self) -> list[Term]:
@@ -102,15 +117,33 @@ class Names:
         text = ("@" if takes is Takes.ATTRIBUTE else ", ").join(arguments)
         if self._arguments(takes, text) != arguments:
             text = ", ".join(f'"{argument}"' for argument in arguments)
-        given = {Takes.ATTRIBUTE: arguments[1:], Takes.DEADLINE: (), Takes.PLACE: ()}.get(takes, arguments)
+        given = arguments[_STEP_ARGUMENTS.get(takes, slice(None))]
         steps = tuple(name for name in given if self.process.steps.find(name) == name)
         return Term(f"{word}({text})", measure, compute, arguments, steps)
 
     def _call(self, word: str, text: str) -> Term | None:
         known = self._words.find(word)
+        if (known, Takes.FEATURES) in MEASURES:
+            return self._difference(text)
         for takes in [takes for other, takes in MEASURES if other == known]:
             if known and (arguments := self._arguments(takes, text)) is not None:
                 return self.call(known, takes, *arguments)
+        return None
+
+    def _difference(self, text: str) -> Term | None:
+        """Where no comma parts two features, the error is that of the first comma outside brackets."""
+        problem = None
+        for left, right in _halves(text, ","):
+            if left.count("(") != left.count(")") and not self.find(left):
+                continue
+            try:
+                minuend, subtrahend = self.term(left.strip()), self.term(right.strip())
+            except InputError as error:
+                problem = problem or error
+                continue
+            return difference_of(f"difference({minuend.name}, {subtrahend.name})", minuend, subtrahend)
+        if problem:
+            raise problem
         return None
 
     def _arguments(self, takes: Takes, text: str) -> tuple[str, ...] | None:
@@ -118,6 +151,12 @@ class Names:
             return () if takes is Takes.NOTHING and not text.strip() else None
         if takes is Takes.ATTRIBUTE:
             return self._pair(text)
+        if takes is Takes.NAME:
+            return (name,) if (name := self.process.attributes.find(text)) else None
+        if takes is Takes.LIMIT:
+            steps, _, limit = text.rpartition(",")
+            pair, duration = self._arguments(Takes.PAIR, steps), _duration(unquoted(limit))
+            return (*pair, duration) if pair and duration and duration[0] != "-" else None
         if takes is Takes.PLACE:
             return (self.process.aligner.place(text),)
         find = {Takes.POINTS: self._point, Takes.DEADLINE: self._deadline}.get(takes, self.process.steps.find)
@@ -127,7 +166,7 @@ class Names:
         return tuple(dict.fromkeys(names)) if names and takes is Takes.STEPS else names
 
     def _pair(self, text: str) -> tuple[str, str] | None:
-        for name, step in _halves(text):
+        for name, step in _halves(text, "@"):
             attribute, at = self.process.attributes.find(name), self.process.steps.find(step)
             if attribute and at:
                 return attribute, at
@@ -141,16 +180,20 @@ class Names:
         return self.process.steps.find(text) or self._date(text)
 
     def _deadline(self, text: str) -> str | None:
-        try:
-            Scale(Kind.DURATION).parse(text, "delay")
-        except InputError:
-            return self._date(text)
-        return text.strip().lower()
+        return _duration(text) or self._date(text)
 
 
-def _halves(text: str) -> Iterator[tuple[str, str]]:
-    """Each way to read the text as NAME@ACTIVITY."""
-    return ((text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "@")
+def _duration(text: str) -> str | None:
+    try:
+        Scale(Kind.DURATION).parse(text, "the limit")
+    except InputError:
+        return None
+    return text.strip().lower()
+
+
+def _halves(text: str, separator: str) -> Iterator[tuple[str, str]]:
+    """Each way to part the text at one separator."""
+    return ((text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == separator)
 
 
 def _split(pieces: Sequence[str], find: Callable[[str], str | None]) -> dict[int, tuple[str, ...]]:

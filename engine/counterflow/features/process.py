@@ -5,7 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from counterflow.features.alignments import Aligner
+from counterflow.features.calendar import Calendar
 from counterflow.features.groups import members
+from counterflow.features.holidays import read_holidays
 from counterflow.log.event_log import EventLog
 from counterflow.profile.batches import find_parent
 from counterflow.profile.endings import Endings, closed_by, closing, learn_endings
@@ -13,7 +15,7 @@ from counterflow.profile.events import Events
 from counterflow.profile.process_profile import ProcessProfile
 from counterflow.profile.running import Stop, cut_off, learn_stops
 from counterflow.profile.timers import Timers, find_timers
-from counterflow.settings import Measuring
+from counterflow.settings import Measuring, Reading
 from counterflow.spelling import Spellings
 from counterflow.values import Bools, Ints
 
@@ -80,6 +82,13 @@ class Process(Events):
         if not (named := self.settings.cluster):
             return find_parent(self)
         return self.case_attributes.find(named) or self.attributes.require(named, "attribute", self.log.name)
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        settings = self.settings
+        reading = settings if isinstance(settings, Reading) else Reading()
+        holidays = read_holidays(settings.holidays, reading) if settings.holidays else np.empty(0)
+        return Calendar.parse(settings.calendar or "", holidays)
 
     @cached_property
     def aligner(self) -> Aligner:

@@ -31,6 +31,13 @@ ANSWERS = {
     "delayed(7d)": [True, False, False],
     "between(Pack, Bill)": [7, 5, S],
     "between(Due, Bill)": [2, -1, S],
+    "within(Order, Pack, 4d)": [True, False, U],
+    "working_time()": [2, 1.25, 0.25],
+    "working_time(Pack, Bill)": [1.25, 0.75, S],
+    "difference(timestamp(Bill), Due)": [2, -1, S],
+    "difference(Size@Order, count(Pack))": [3, 6, U],
+    "last(Rush)": [True, False, U],
+    "returns(org:resource)": [2, 0, 0],
     "count(Pack)": [2, 1, 0],
     "previous(Bill)": ["Pack", "Order", S],
     "previous(Order)": ["(start)"] * 3,
@@ -60,7 +67,7 @@ ANSWERS = {
 
 @pytest.mark.parametrize("name", ANSWERS)
 def test_known_answer(orders, measured, name):
-    assert measured(orders, name) == ANSWERS[name]
+    assert measured(orders, name, calendar="Mon-Fri 09:00-15:00") == ANSWERS[name]
 
 
 def test_every_measure_has_a_known_answer():

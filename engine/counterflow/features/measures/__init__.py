@@ -4,11 +4,26 @@ from counterflow.features.measures import (
     attributes,
     conformance,
     dates,
+    difference,
     durations,
     flow,
+    histories,
     organisation,
+    service_levels,
     windows,
 )
 from counterflow.features.measures.definition import MEASURES
 
-__all__ = ["MEASURES", "attributes", "conformance", "dates", "durations", "flow", "organisation", "windows"]
+__all__ = [
+    "MEASURES",
+    "attributes",
+    "conformance",
+    "dates",
+    "difference",
+    "durations",
+    "flow",
+    "histories",
+    "organisation",
+    "service_levels",
+    "windows",
+]

@@ -76,7 +76,7 @@ def delayed(situations: Situations, deadline: str) -> Measured:
     return replace(late, values=np.where(np.isnan(late.values), np.nan, late.values > 0))
 
 
-def _until_both(process: Process, origin: str, end: str) -> Situations:
+def until_both(process: Process, origin: str, end: str) -> Situations:
     """One per case that has both points, ending at the later."""
     cases = whole_cases(process, *(point for point in (origin, end) if point in process.steps.names))
     cells = between(cases, origin, end).cells
@@ -86,9 +86,9 @@ def _until_both(process: Process, origin: str, end: str) -> Situations:
     return found.take(cells != Cell.SKIPPED)
 
 
-@_elapsed("between", Takes.POINTS, kind=Kind.DURATION, label="the time from {0} to {1}", cut=_until_both)
+@_elapsed("between", Takes.POINTS, kind=Kind.DURATION, label="the time from {0} to {1}", cut=until_both)
 def between(situations: Situations, origin: str, end: str) -> Measured:
-    early, late = _point(situations, origin, last=False), _point(situations, end, last=True)
+    early, late = time_of(situations, origin, last=False), time_of(situations, end, last=True)
     values = np.round(late.values - early.values, 6)
     cells = recorded(values)
     for state in (Cell.PENDING, Cell.SKIPPED):
@@ -96,7 +96,7 @@ def between(situations: Situations, origin: str, end: str) -> Measured:
     return Measured(values, np.maximum(early.moments, late.moments), cells)
 
 
-def _point(situations: Situations, point: str, *, last: bool) -> Measured:
+def time_of(situations: Situations, point: str, *, last: bool) -> Measured:
     """A date attribute, the start of a step's first instance, or the completion of its last."""
     process = situations.process
     if point not in process.steps.names:

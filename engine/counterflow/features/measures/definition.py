@@ -22,6 +22,9 @@ class Takes(StrEnum):
     DEADLINE = "DURATION or DATE"
     PLACE = "PLACE"
     ATTRIBUTE = "NAME@ACTIVITY"
+    NAME = "ATTRIBUTE"
+    LIMIT = "ACTIVITY, ACTIVITY, DURATION"
+    FEATURES = "FEATURE, FEATURE"
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Measure:
     of_occurrence: bool = False  # it says whether or how often its steps happen, so they are no causes of it
     needs_starts: bool = False
     needs_resources: bool = False
+    needs_calendar: bool = False
     costly: bool = False  # `inspect` lists it without computing it
 
     def __call__(self, compute: Compute) -> Compute:
@@ -59,6 +63,7 @@ class Term:
     compute: Compute
     arguments: tuple[str, ...]
     steps: tuple[str, ...]  # the arguments that are activities or groups
+    operands: tuple["Term", ...] = ()  # the arguments that are features
 
     def over(self, situations: Situations) -> Measured:
         return self.compute(situations, *self.arguments)
