@@ -22,6 +22,7 @@ from counterflow.model import storage
 from counterflow.model.saved import SavedModel
 from counterflow.model.selection import Selection
 from counterflow.present.context import Context, Details
+from counterflow.present.drivers import Drivers
 from counterflow.present.explanations import Explanations, WhatIfs
 from counterflow.present.graph import GraphView
 from counterflow.present.inspection import Inspection
@@ -32,6 +33,7 @@ from counterflow.present.recommendations import Recommendations
 from counterflow.present.results import Counterfactual
 from counterflow.present.table import TableView
 from counterflow.questions.diagnostics import summarise
+from counterflow.questions.drivers.survey import Survey
 from counterflow.questions.explain import explain, lever_curves
 from counterflow.questions.fit import Fit
 from counterflow.questions.inquiry import Inquiry
@@ -131,6 +133,10 @@ class Study:
                 return Recommendations(self.context, known, recommend_features(self.inquiry, known))
         raise InputError(f"There is no method '{method}'. Choose one of {', '.join(get_args(Method))}.")
 
+    def drivers(self) -> Drivers:
+        """What sets the cases that miss the goal apart: segments, eras, and where their time goes."""
+        return Drivers(self.context, self._survey.findings)
+
     def missed(self) -> Missed:
         """The situations that `explain_all` takes, without explaining them."""
         rows = self.inquiry.rows(None)
@@ -172,7 +178,7 @@ class Study:
         found = what_if(
             inquiry, _ids(case), named, self.settings.situation if situation is None else situation
         )
-        context = self.context if inquiry is self.inquiry else _context(inquiry, self._path)
+        context = self.context if inquiry is self.inquiry else _context(Survey(inquiry), self._path)
         return WhatIfs(context, [Counterfactual(context, each.situation, each.outcome) for each in found])
 
     def add_edge(self, cause: str, effect: str) -> Self:
@@ -202,7 +208,11 @@ class Study:
 
     @cached_property
     def context(self) -> Context:
-        return _context(self.inquiry, self._path)
+        return _context(self._survey, self._path)
+
+    @cached_property
+    def _survey(self) -> Survey:
+        return Survey(self.inquiry)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A study never changes. Make another, as in study.replace({name}=...).")
@@ -258,13 +268,15 @@ def _measured(read: EventLog | pd.DataFrame, settings: Settings) -> _Measured:
     return ReadyTable(read, settings), saved
 
 
-def _context(inquiry: Inquiry, path: Path | None) -> Context:
+def _context(survey: Survey, path: Path | None) -> Context:
+    inquiry = survey.inquiry
     fit, goal = inquiry.fit, inquiry.goal_if_any
     details = Details(
         lambda: fit.graph,
         cache(partial(summarise, inquiry)),
         partial(lever_curves, inquiry),
         fit.source.timeline,
+        survey.era_of,
     )
     return Context(
         inquiry.settings,

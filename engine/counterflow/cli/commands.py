@@ -126,6 +126,16 @@ def table(study: Study, as_json: AsJson = False, output: Output = None) -> None:
         terminal.write(as_csv(study.table.to_frame()))
 
 
+@app.command(epilog=_examples(f"drivers {_SLOW}", f"drivers {_SLOW} -o drivers.xlsx"))
+@asking(*STUDY)
+def drivers(study: Study, as_json: AsJson = False, output: Output = None) -> None:
+    """Say what sets the cases that miss the goal apart."""
+    from counterflow.cli.output import deliver
+
+    found = study.drivers()
+    deliver(found, found.notes, as_json, output)
+
+
 @app.command(epilog=_examples(f"recommend {_SLOW}", f"recommend {_SLOW} --method sfsrf"))
 @asking(*STUDY)
 def recommend(

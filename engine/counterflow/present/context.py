@@ -16,6 +16,7 @@ from counterflow.present.blocks import Block, Code, Paragraph
 from counterflow.present.commands import duration_goal, explain_command
 from counterflow.present.phrases import counted
 from counterflow.present.sentences import Narrator
+from counterflow.questions.drivers.results import Era
 from counterflow.questions.model_summary import ModelSummary
 from counterflow.questions.results import Curve, Situation
 from counterflow.settings import Settings
@@ -29,6 +30,7 @@ class Details:
     model_summary: Callable[[], ModelSummary]
     curves: Callable[[int], tuple[Curve, ...]]
     timeline: Callable[[int], tuple[Step, ...]]
+    era: Callable[[int], Era | None]  # of a row, if it was a bad one
 
 
 @dataclass(frozen=True, eq=False)

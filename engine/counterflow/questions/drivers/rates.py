@@ -1,0 +1,62 @@
+"""Comparing miss rates: the likelihood-ratio (G) test, and Wilson's interval."""
+
+import numpy as np
+from scipy.special import ndtri, xlogy
+
+from counterflow.values import Bools, Floats, Ints
+
+_Z_90 = float(ndtri(0.95))  # every interval of the product holds the central 90%
+_TINY = 1e-12
+
+
+def deviance(cases: Floats, misses: Floats, expected: Floats) -> Floats:
+    """The binomial deviance of each count from its expectation."""
+    hits, expected_hits = cases - misses, cases - expected
+    of_misses = xlogy(misses, np.maximum(misses, _TINY) / np.maximum(expected, _TINY))
+    of_hits = xlogy(hits, np.maximum(hits, _TINY) / np.maximum(expected_hits, _TINY))
+    return np.asarray(2 * np.maximum(of_misses + of_hits, 0))
+
+
+def signed_root(inside: Floats, whole: Floats) -> Floats:
+    """The root of G, which is standard normal by chance, and positive where `inside` misses more than the rest.
+
+    Both hold cases, misses and expected misses along their first axis. The expectations are first scaled to
+    the misses of the whole, so only their differences from row to row count.
+    """
+    (cases, misses, expected), (all_cases, all_misses, all_expected) = inside, whole
+    scaled_down = expected * all_misses / np.maximum(all_expected, _TINY)
+    scaled_up = cases - (cases - expected) * (all_cases - all_misses) / np.maximum(
+        all_cases - all_expected, _TINY
+    )
+    expected = np.where(all_misses < all_expected, scaled_down, scaled_up)
+    rest = deviance(all_cases - cases, all_misses - misses, all_misses - expected)
+    return np.asarray(np.sign(misses - expected) * np.sqrt(deviance(cases, misses, expected) + rest))
+
+
+def stratum_rates(missed: Bools, strata: Ints) -> Floats:
+    """For each row, the miss rate of its stratum."""
+    return np.asarray(np.bincount(strata, missed)[strata] / np.bincount(strata)[strata])
+
+
+def design_effect(residuals: Floats, clusters: Ints) -> float:
+    """By how much rows that share a cluster inflate the variance of a sum (Kish, 1965); at least 1."""
+    clustered = np.square(np.bincount(clusters, residuals)).sum()
+    return max(float(clustered / max(np.square(residuals).sum(), _TINY)), 1.0)
+
+
+def critical_z(level: float, tests: float) -> float:
+    """One-sided, with Bonferroni's correction."""
+    return float(-ndtri(level / max(tests, 1)))
+
+
+def wilson_interval(share: float, size: float) -> tuple[float, float]:
+    """The 90% interval of a share among `size` independent rows (Wilson, 1927)."""
+    weight = _Z_90**2 / size
+    centre = (share + weight / 2) / (1 + weight)
+    radius = float(np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight))
+    return max(min(centre - radius, share), 0.0), min(max(centre + radius, share), 1.0)
+
+
+def rate_interval(missed: Bools, clusters: Ints) -> tuple[float, float]:
+    rate = float(missed.mean())
+    return wilson_interval(rate, len(missed) / design_effect(missed.astype(float) - rate, clusters))
