@@ -49,7 +49,7 @@ def test_purchases_that_stop_unpaid_have_ended(real, catalogue):
     assert len(needed) == 14
     assert all(feature.ending for feature in needed)
     assert not table["count(Amend Request for Quotation Requester)"].feature.ending
-    assert not any(column.feature.symptom for column in table.columns.values())
+    assert not catalogue(real("purchasing.csv")).process.timers.triggered
 
 
 def test_the_slowest_purchases_waited_for_the_quotation(real, catalogue):
