@@ -6,6 +6,7 @@ from counterflow.values import Bools, Floats, Ints, Scale
 
 _FEWEST = 30
 _MOST_LEVELS = 12
+_COMMON = 0.05  # of the cases, on either side of an ending; a value that marks fewer says more than that
 
 
 def tells_ending(values: Floats, scale: Scale, endings: Ints) -> bool:
@@ -22,10 +23,11 @@ def tells_ending(values: Floats, scale: Scale, endings: Ints) -> bool:
     else:
         return False
     measured = scale.numeric and len(np.unique(values)) > _MOST_LEVELS
+    sizes = np.bincount(endings)
+    common = np.minimum(sizes, len(endings) - sizes) >= max(_FEWEST / 2, _COMMON * len(endings))
     return any(
         _foretells(kinds, ends) or (measured and _only_with(kinds > 0, ends))
-        for ending in np.flatnonzero(np.bincount(endings) >= max(_FEWEST / 2, len(endings) / 20))
-        for ends in [endings == ending]
+        for ends in (endings == ending for ending in np.flatnonzero(common))
     )
 
 
@@ -42,7 +44,7 @@ def tells_more(flags: Floats, beside: Floats, endings: Ints) -> bool:
 def _foretells(kinds: Ints, ends: Bools) -> bool:
     hits, sizes = np.bincount(kinds, ends), np.bincount(kinds)
     surprises = min(ends.sum(), (~ends).sum())
-    return bool(surprises >= _FEWEST / 2 and np.minimum(hits, sizes - hits).sum() <= 0.2 * surprises)
+    return bool(np.minimum(hits, sizes - hits).sum() <= 0.2 * surprises)
 
 
 def _only_with(filled: Bools, ends: Bools) -> bool:

@@ -81,7 +81,7 @@ class Selection:
     def choices(self) -> tuple[Choice, ...]:
         if self.saved and self.saved.roles:
             return self.saved.choices
-        return find_choices(self.source.table(self.offered))
+        return find_choices(self.source.table(self.offered), self.source.process)
 
     @cached_property
     def proposed(self) -> dict[str, Assessment]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from counterflow.log.event_log import GROUP, MICROSECONDS, RESOURCE, ROLE, EventLog
+from counterflow.profile.people import find_owners
 from counterflow.spelling import Spellings
 from counterflow.values import Floats, Ints
 
@@ -60,18 +61,8 @@ class Events:
 
     @cached_property
     def owners(self) -> set[str]:
-        """The attributes whose values are the log's resources, roles or groups."""
-        log = self.log
-        texts = {
-            name: frame[name].value_counts()
-            for frame in (log.case_attributes, log.attributes)
-            for name in frame.select_dtypes("category").columns
-        }
-        staff = [value for name in ORGANISATION if name in texts for value in texts[name].index]
-        named = {
-            name for name, seen in texts.items() if seen[seen.index.isin(staff)].sum() > 0.8 * seen.sum()
-        }
-        return {*ORGANISATION, *named}
+        """The attributes that say who does or owns the work."""
+        return {*ORGANISATION, *find_owners(self.log, self.rows_of(self.sample), ORGANISATION)}
 
     @cached_property
     def by_activity(self) -> dict[str, Ints]:

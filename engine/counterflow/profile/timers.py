@@ -18,6 +18,9 @@ _FEWEST = 10
 _PEAKS = ((0.015, 0.25), (0.05, 0.5), (0.15, 0.9))  # a delay's tolerance, and the share that must keep it
 _NOTICEABLE = 0.01  # of the median case's duration
 _NEAR = 0.35  # of the delay, on either side of it
+_ALIKE = 0.04  # of the delay; waits that differ by less have the same length
+_FEW_LENGTHS, _NEARLY_ALL = 4, 0.95
+_WIDEST_GAP = 7.0  # in mean spacings; by chance one gap in a thousand is wider
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,8 @@ def _nags(again: Floats, other: Floats, fires: Bools, shortest: float) -> bool:
     between, last = again[repeats], other[closes]
     if np.median(between) < shortest or np.quantile(last, 0.95) > 1.3 * np.quantile(between, 0.95):
         return False
+    if _is_clockwork(last, float(np.median(between))):
+        return False
     ends = np.flatnonzero(closes & np.roll(repeats, 1))
     if (
         len(ends) >= _FEWEST
@@ -109,6 +114,18 @@ def _nags(again: Floats, other: Floats, fires: Bools, shortest: float) -> bool:
         return bool(np.std(between) > 0.05 * between.mean())
     expected = np.square(between).mean() / between.mean() / 2
     return bool(0.7 < last.mean() / expected < 1.35 and np.quantile(last, 0.1) < 0.3 * expected)
+
+
+def _is_clockwork(waits: Floats, delay: float) -> bool:
+    """Whether the waits take only a few lengths, as steps of fixed length do. No race is run then."""
+    counts = np.unique(np.round(waits / delay / _ALIKE), return_counts=True)[1]
+    return bool(np.sort(counts)[-_FEW_LENGTHS:].sum() > _NEARLY_ALL * len(waits))
+
+
+def _runs_up_to(delay: float, won: Floats) -> bool:
+    """Whether the waits that beat a timer leave no wider gap before it than they leave between each other."""
+    lengths = np.unique(won[won > (1 - _NEAR) * delay])
+    return bool(delay - lengths[-1] <= _WIDEST_GAP * _NEAR * delay / len(lengths))
 
 
 def _peak(delays: Floats) -> tuple[float, float] | None:
@@ -131,8 +148,10 @@ def _cut_at(low: float, high: float, spared: Floats, lost: Floats) -> bool:
     near = np.sum((won > (1 - _NEAR) * low) & (won <= high))
     if len(won) < len(spared) / 2 or near < max(3, 0.01 * len(won)) or np.mean(lost < 0.98 * low) > 0.1:
         return False
-    if np.ptp(np.quantile(won, (0.05, 0.95))) < max(2 * (high - low), 0.15 * low):
-        return False  # the whole process runs like clockwork
+    if np.ptp(np.quantile(won, (0.05, 0.95))) < max(2 * (high - low), 0.15 * low) or _is_clockwork(won, low):
+        return False
+    if not _runs_up_to(low, won[won <= high]):
+        return False
     overdue = np.sum(won > 1.02 * high) / near
     if np.isinf(lost).mean() > 0.9:  # the timer ends the wait for good
         return bool(overdue <= 0.3)

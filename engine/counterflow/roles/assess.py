@@ -16,9 +16,10 @@ from counterflow.roles.identifiers import identifies
 from counterflow.roles.leaks import audit
 from counterflow.roles.waits import time_role
 from counterflow.spelling import Spellings
-from counterflow.values import Kind
+from counterflow.values import Floats, Ints, Kind
 
 _REPEATED = 0.02  # of a step's cases; with fewer, how often it is done is only whether it is
+_SKIPPED = 0.05  # of the cases; where fewer lack a step, that is a slip and no way to work
 _EARLIER_ROUND = 0.05  # a step's share of first situations, against its share of later ones
 
 
@@ -42,6 +43,8 @@ def assess(
         else:
             found[name] = Assessment(Role.DECISION, "a table does not show how its columns came about")
         found[name] = _unless_idle(found[name], column, table)
+    ids = {table[name].feature.attribute: each for name, each in found.items() if each.role is Role.ID}
+    found |= {name: ids[key] for name in found if (key := table[name].feature.attribute) and key in ids}
     for choice in choices:
         found |= _alternatives(choice, table, found, process)
     return found
@@ -84,13 +87,15 @@ def _in_a_log(column: Column, table: SituationTable, process: Process, attribute
         return Assessment(Role.FACT, "it sums up the case's course" if summary else "it is a circumstance")
     if feature.attribute in process.log.case_attributes and feature.attribute not in process.log.attributes:
         if feature.attribute == process.parent:
-            return Assessment(Role.ID, "it names the batch that the case belongs to")
+            return Assessment(Role.ID, "it is an id that small sets of cases share")
         return attributes.of_case(feature.attribute) or Assessment(Role.FACT, "it is constant in the case")
     assert step
-    return _of_event_attribute(feature, step, table[table.target].feature, attributes)
+    return _of_event_attribute(feature, step, table[table.target].feature, process, attributes)
 
 
-def _of_event_attribute(feature: Feature, step: str, target: Feature, attributes: Attributes) -> Assessment:
+def _of_event_attribute(
+    feature: Feature, step: str, target: Feature, process: Process, attributes: Attributes
+) -> Assessment:
     assert feature.attribute
     if feature.attribute in BOOKKEEPING:
         return Assessment(Role.FACT, "it is the log's own bookkeeping")
@@ -98,7 +103,8 @@ def _of_event_attribute(feature: Feature, step: str, target: Feature, attributes
         return found
     if feature.scale.kind is Kind.DATE:
         return Assessment(Role.FACT, "it is a date")
-    if feature.closing and step != target.activity:
+    is_an_ending = feature.closing or (_is_last(step, process) and _is_optional(process.counts(step)))
+    if is_an_ending and step != target.activity:
         return Assessment(Role.FACT, f"it is recorded as the case ends in {step}")
     return Assessment(Role.DECISION, f"it is set at {step}, as far as the log shows")
 
@@ -106,12 +112,29 @@ def _of_event_attribute(feature: Feature, step: str, target: Feature, attributes
 def _of_count(column: Column, step: str, process: Process, attributes: Attributes) -> Assessment:
     counts = column.values[column.observed]
     repeated = np.sum(counts > 1) >= _REPEATED * max(int(np.sum(counts > 0)), 1)
-    if column.feature.closing or (column.feature.ending and not repeated):
-        return Assessment(Role.FACT, "whether it happens is how the case ends")
+    optional = _is_optional(counts) and not column.feature.ending
+    if column.feature.closing or _is_last(step, process):
+        return Assessment(Role.FACT, "it is how a case ends")
     if measurement := attributes.measured_by(step):
         return Assessment(Role.FACT, f"it is how often {measurement} was measured")
-    optional = counts.min(initial=1) == 0 and not column.feature.ending
-    return Assessment(Role.DECISION, "some cases do without it" if optional else "some cases repeat it")
+    if optional or repeated:
+        return Assessment(Role.DECISION, "some cases do without it" if optional else "some cases repeat it")
+    deciding = column.feature.ending
+    return Assessment(
+        Role.FACT, "without it, a case ends otherwise" if deciding else "nearly every case does it once"
+    )
+
+
+def _is_optional(counts: Floats | Ints) -> bool:
+    return bool(np.sum(counts == 0) >= _SKIPPED * len(counts))
+
+
+def _is_last(step: str, process: Process) -> bool:
+    """Whether it is the last event of most finished cases that have it."""
+    rows = process.rows(step)
+    rows = rows[~process.running[process.log.case[rows]]]
+    cases = process.log.case[rows]
+    return bool(2 * np.sum(rows + 1 == process.stop[cases]) > len(np.unique(cases)))
 
 
 def _unless_idle(found: Assessment, column: Column, table: SituationTable) -> Assessment:
@@ -141,7 +164,7 @@ def _alternatives(
         endings = process.endings.separating | process.endings.rivals
         decisions = [f.name for f in features if f.activity not in endings and found[f.name].role.is_cause]
     if len(decisions) + choice.optional < 2:
-        alone = "without it, the case ends otherwise"
+        alone = "without it, a case ends otherwise"
         return {name: Assessment(Role.FACT, alone) for name in decisions if found[name].role is Role.DECISION}
     ways = ", ".join(feature.attribute or str(feature.activity) for feature in features)
     reason = f"it is one way of the choice between {ways}"

@@ -1,5 +1,6 @@
 """What the way that an attribute is recorded says about its role."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,8 +16,10 @@ from counterflow.roles.restating import FEWEST_ROWS, SLIPS, determines
 from counterflow.values import DAY, Floats, Ints, Kind
 
 _REPLACED = 1 / 3  # a decision is revised now and then; of a measurement, this share of values replace one
-_RAISED_AGAIN = 0.05  # of the values of a total that starts at 0, where few cases add to it twice
+_RAISED_AGAIN = 0.05  # of the values of a total that starts at 0 or 1, where few cases add to it twice
 _MANY_VARIANTS = 8  # a case type with a route of its own has fewer values than this
+_STEPS_OF_A_STATUS = 3  # activities that record the same text values, as with a status or a place
+_FORETELLS = Assessment(Role.HINDSIGHT, "it tells too well how the case ends to have been known by then")
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Attributes:
     def __init__(self, process: Process) -> None:
         self._process = process
         self._histories: dict[str, History] = {}
+        self._written: dict[str, tuple[dict[str, pd.Series], Ints]] = {}
 
     def of_case(self, name: str) -> Assessment | None:
         """Hindsight, where a case attribute was plainly written after the case."""
@@ -42,14 +46,17 @@ class Attributes:
             return Assessment(Role.HINDSIGHT, "it is a date that is written only when it has come")
         if self._labels_variant(name, values):
             return Assessment(Role.HINDSIGHT, "it labels the path that the case took")
-        return None
+        process = self._process
+        written = {
+            str(other): column.take(process.sample) for other, column in process.log.case_attributes.items()
+        }
+        return _FORETELLS if _filled_in_later(name, written, process.ending_codes[process.sample]) else None
 
     def of_event(self, name: str, step: str) -> Assessment | None:
         """None where nothing speaks against its being set at that step."""
-        if self._filled_in_later(name, step):
-            return Assessment(
-                Role.HINDSIGHT, "it tells too well how the case ends to have been known by then"
-            )
+        written, endings = self._written_at(step)
+        if name in written and _filled_in_later(name, written, endings):
+            return _FORETELLS
         history = self._history(name)
         if history.accumulates:
             return Assessment(Role.FACT, "it is a running total, which only grows as the case goes on")
@@ -93,26 +100,15 @@ class Attributes:
         labels, variants = values[known], self._variants[known]
         return len(labels) > 0 and _always_with(labels, variants) and determines(variants, labels)
 
-    def _filled_in_later(self, name: str, step: str) -> bool:
-        """Judged where a case has one such instance, as only then is its end the case's."""
-        process = self._process
-        if not process.endings.deciding:
-            return False
-        rows = process.rows(step)
-        case = process.log.case[rows]
-        single = (np.diff(case, prepend=-1) > 0) & (np.diff(case, append=len(process.first)) > 0)
-        endings = process.ending_codes[case[single]]
-        values, scale = encode(process.attribute(name, rows[single]))
-        if tells_ending(values, scale, endings):
-            return True
-        # Where one verdict is written back to an event, another beside it that bears on the ending is too.
-        others = (encode(process.attribute(other, rows[single])) for other in self._recorded if other != name)
-        return scale.kind is Kind.FLAG and any(
-            its.kind is Kind.FLAG
-            and tells_ending(beside, its, endings)
-            and tells_more(values, beside, endings)
-            for beside, its in others
-        )
+    def _written_at(self, step: str) -> tuple[dict[str, pd.Series], Ints]:
+        """The attributes at a step, and the endings, of the cases that have it once: only then is its end theirs."""
+        if step not in self._written:
+            process, rows = self._process, self._process.rows(step)
+            case = process.log.case[rows]
+            single = (np.diff(case, prepend=-1) > 0) & (np.diff(case, append=len(process.first)) > 0)
+            columns = {name: process.attribute(name, rows[single]) for name in self._recorded}
+            self._written = {step: (columns, process.ending_codes[case[single]])}
+        return self._written[step]
 
     @cached_property
     def _recorded(self) -> dict[str, int]:
@@ -129,6 +125,20 @@ class Attributes:
         return pd.factorize(np.array(paths, dtype=object))[0].astype(np.float64)
 
 
+def _filled_in_later(name: str, written: Mapping[str, pd.Series], endings: Ints) -> bool:
+    """Where one verdict is written back, another yes/no beside it that bears on the ending is too."""
+    values, scale = encode(written[name])
+    if endings.max(initial=0) < 1 or scale.kind is Kind.DATE:
+        return False
+    if tells_ending(values, scale, endings):
+        return True
+    others = (encode(column) for other, column in written.items() if other != name)
+    return scale.kind is Kind.FLAG and any(
+        its.kind is Kind.FLAG and tells_ending(beside, its, endings) and tells_more(values, beside, endings)
+        for beside, its in others
+    )
+
+
 def _always_with(labels: Floats, variants: Floats) -> bool:
     """Whether the cases that share a label share their path."""
     pairs = np.unique(np.column_stack([labels, variants]), axis=0)
@@ -137,20 +147,22 @@ def _always_with(labels: Floats, variants: Floats) -> bool:
 
 
 def _history(process: Process, name: str) -> History:
-    rows = process.rows_of(process.sample)
+    log, rows = process.log, process.rows_of(process.sample)
     values, scale = encode(process.attribute(name, rows))
     rows, values = rows[~np.isnan(values)], values[~np.isnan(values)]
-    case: Ints = process.log.case[rows]
-    at_first = values[rows == process.first[case]]
-    opens_with_it = 2 * len(at_first) > len(np.unique(case))
-    # One and the same value in every new case only waits to be filled in.
-    has_placeholder = opens_with_it and len(at_first) >= FEWEST_ROWS and np.ptp(at_first) == 0
+    opening = values[np.diff(log.case[rows], prepend=-1) != 0]
+    at_first_event = 2 * np.sum(rows == process.first[log.case[rows]]) > len(opening)
+    # One and the same value in every new case only waits to be filled in, or added to.
+    has_placeholder = len(opening) >= FEWEST_ROWS and np.ptp(opening) == 0
     if has_placeholder:
-        case, values = case[values != at_first[0]], values[values != at_first[0]]
-    in_same_case = np.diff(case) == 0
-    moves = np.diff(values)[in_same_case]
-    moves = moves[moves != 0] if scale.numeric else moves[:0]
-    replaced = len(moves) / max(len(moves) + len(np.unique(case)), 1)
-    starts_at_zero = has_placeholder and at_first[0] == 0
-    grows = replaced >= (_RAISED_AGAIN if starts_at_zero else _REPLACED) and np.mean(moves < 0) <= SLIPS
-    return History(opens_with_it and not has_placeholder, bool(grows), replaced >= _REPLACED)
+        rows, values = rows[values != opening[0]], values[values != opening[0]]
+    moves = np.diff(values)[np.diff(log.case[rows]) == 0]
+    moves = moves[moves != 0]
+    replaced = len(moves) / max(len(moves) + len(np.unique(log.case[rows])), 1)
+    if not scale.numeric:
+        commonest = values == np.bincount(values.astype(np.int64), minlength=1).argmax()
+        passed_on = len(np.unique(log.activity[rows[commonest]])) >= _STEPS_OF_A_STATUS
+        return History(at_first_event and not has_placeholder, False, passed_on and replaced >= _REPLACED)
+    counts_up = has_placeholder and opening[0] in (0, 1)
+    grows = replaced >= (_RAISED_AGAIN if counts_up else _REPLACED) and np.mean(moves < 0) <= SLIPS
+    return History(at_first_event and not has_placeholder, bool(grows), replaced >= _REPLACED)
