@@ -40,7 +40,7 @@ def _round_half_away(value: Floats, digits: Floats | float = 0.0) -> Floats:
     scale, size = 10.0 ** np.trunc(digits), np.abs(value)
     below = np.floor(size * scale)
     rounded = below + (size >= (below + 0.5) / scale)
-    return np.sign(value) * rounded / scale
+    return np.asarray(np.sign(value) * rounded / scale)
 
 
 def _round_half_up(value: Floats, digits: Floats | float = 0.0) -> Floats:
