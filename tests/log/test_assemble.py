@@ -61,6 +61,8 @@ def test_other_names_need_their_flags(log_of):
         with pytest.raises(InputError, match=f"'What', 'From', 'Until'.*--{role}-column"):
             log_of(text, **given)
         given[f"{role}_column"] = name
+    with pytest.raises(InputError, match="--case-column, --activity-column, --timestamp-column"):
+        log_of(text)
     assert log_of(text, **given, start_column="From").has_starts
     with pytest.raises(InputError, match=r"no column 'Form'\. Did you mean 'From'"):
         log_of(text, **given, start_column="Form")

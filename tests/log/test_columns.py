@@ -193,3 +193,17 @@ def test_no_python_object_is_kept_per_cell(saved):
     tracemalloc.stop()
     assert log.attributes["id"].iloc[-1] == f"e{rows - 1}"
     assert kept < 50 * rows  # a Python string alone takes more
+
+
+def test_a_point_may_group_thousands_in_any_file(column_of, table_of):
+    assert column_of("2.500|750", "\t")[0] == column_of("2.500|750", ",")[0] == [2500, 750]
+    for text in ("v\tw\n2.345\tx\n750\tx\n", "v\tday\n2.345\t16.05.2023\n"):
+        with pytest.raises(InputError, match="thousands or decimals"):
+            table_of(text)
+
+
+def test_a_number_too_large_to_compute_with_is_refused(column_of):
+    with pytest.raises(InputError, match=r"row 3: 'v' has the value 2e\+200"):
+        column_of("1|2e200")
+    with pytest.raises(InputError, match="row 2: 'v'"):
+        read_table(pd.DataFrame({"v": [1, -1e40]}))

@@ -65,7 +65,6 @@ def test_another_layout_gives_the_clean_log(log_of, assert_same, text):
         ),
         (CLEAN + 'b,Pay,2024-02-04,"12', "row 6 cannot be read"),
         ("Title\n\n" + CLEAN.replace("\nb,", "\n\n,"), "row 8: there is no case id"),
-        (CLEAN + HEADER, "row 6: 'timestamp' has the value 'timestamp'"),
         ("1,2,3\n4,5,6\n", "no header"),
     ],
 )

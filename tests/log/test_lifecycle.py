@@ -102,3 +102,22 @@ def test_statuses_of_the_logs_own_are_all_instances():
 def test_a_status_that_no_event_of_its_activity_ends_is_no_start():
     log = lifecycle_log("Assigned 0, InProgress 1, Closed 2", activity=["Accepted", "Accepted", "Completed"])
     assert len(log.end) == 3 and not log.unfinished.any()
+
+
+@pytest.mark.parametrize(
+    ("column", "words"),
+    [
+        ("status", "Begin End"),
+        ("Event type", "started finished"),
+        ("lifecycle:state", "Open.NotRunning.Ready Open.Running.InProgress Closed.Completed.Success"),
+        (
+            "lifecycle:state",
+            "Open.Running.InProgress Open.Running.Suspended Open.Running.InProgress Closed.Completed",
+        ),
+    ],
+)
+def test_other_vocabularies_pair_too(column, words):
+    words = words.split()
+    times = pd.to_datetime(range(len(words)), unit="s")
+    log = read_log(pd.DataFrame({"case": "1", "activity": "A", column: words, "timestamp": times}))
+    assert intervals(log) == [(int("Ready" in words[0]), len(words) - 1)] and log.attributes.empty

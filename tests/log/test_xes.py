@@ -81,9 +81,11 @@ def test_refused_forms(form, name, message):
         form(name)
 
 
-def test_a_repeated_key_keeps_its_first_value_with_a_note(log_of):
+def test_a_repeated_key_keeps_every_value_unless_it_names_the_event(log_of):
     log = log_of(one_event('<int key="n" value="1"/><int key="n" value="2"/>'), "log.xes")
-    assert log.case_attributes["n"].tolist() == [1] and "occur twice" in log.notes[0]
+    assert log.case_attributes.to_dict("list") == {"n": [1], "n (2)": [2]} and "occur twice" in log.notes[0]
+    with pytest.raises(InputError, match="several values of 'concept:name', such as 'B'"):
+        log_of(one_event('<string key="concept:name" value="B"/>'), "log.xes")
 
 
 def test_an_attribute_may_first_appear_in_a_later_batch(log_of, monkeypatch):

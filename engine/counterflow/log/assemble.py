@@ -44,7 +44,8 @@ from counterflow.values import Floats, Ints
 def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
     """Empties the source's columns as it goes, to bound memory."""
     sheet, is_xes = (source.events, True) if isinstance(source, Traces) else (source, False)
-    if sheet.rows and not is_xes and is_wide(sheet, reading):
+    was_wide = bool(sheet.rows) and not is_xes and is_wide(sheet, reading)
+    if was_wide:
         sheet, reading = one_row_per_event(sheet, reading)
     if not sheet.rows:
         raise InputError(f"{sheet.name} has no events. Is it the right file, and was it exported whole?")
@@ -60,7 +61,8 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
     written = _take_times(sheet, reading, interpreter, cases, is_xes)
     times = _with_unfinished(event_times(sheet, written, cases.of_event, reading.zone, is_xes), sheet)
     events = Events(tuple(activity.cat.categories), np.asarray(activity.cat.codes, np.int32), times)
-    has_start_column, interpreter.events = len(written) > 1, next(iter(written.values()))
+    has_start_column = len(written) > 1
+    interpreter.events = max(written.values(), key=lambda dates: np.count_nonzero(dates.zoned))
     del written, activity
 
     sorting, event_ids = take_sorting(sheet), sheet.columns.pop(EVENT_ID, None)
@@ -75,7 +77,7 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
             list(source.cases.columns)
         )
         sheet.notes += source.cases.notes
-    backwards = _runs_newest_first(cases.of_event, times.end)
+    backwards = not was_wide and _runs_newest_first(cases.of_event, times.end)
     cases = cases.reversed() if backwards and not is_xes else cases
     order = _time_order(cases.of_event, times.end, sorting, backwards)
     if may_repeat_rows:
@@ -97,8 +99,10 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
     del standard
     first, last = _spans(cases, times)
     rows = instances_of(events, columns, cases.of_event, order, sheet.notes)
-    varying = {name for name in rows.attributes if name != TRANSITION or not rows.paired}
-    sheet.notes += suggestions(classifiers, named_by, varying)
+    varying = {
+        name: values for name, values in rows.attributes.items() if name != TRANSITION or not rows.paired
+    }
+    sheet.notes += suggestions(classifiers, named_by, rows.activity, varying)
     return EventLog(
         name=sheet.name,
         case_ids=cases.ids,

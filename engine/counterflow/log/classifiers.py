@@ -1,8 +1,12 @@
 """XES's classifiers: the attributes that together name an event's activity."""
 
 import re
-import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from counterflow.errors import InputError
 from counterflow.log.event_log import GROUP, RESOURCE, ROLE
@@ -31,15 +35,22 @@ def activity_classifiers(sheet: Sheet) -> dict[str, tuple[str, ...]]:
 
 
 def suggestions(
-    classifiers: dict[str, tuple[str, ...]], in_use: Collection[str], varying: Collection[str]
+    classifiers: dict[str, tuple[str, ...]],
+    in_use: Collection[str],
+    activity: NDArray[np.int32],
+    varying: Mapping[str, "pd.Series[Any]"],
 ) -> list[str]:
-    """A note on each classifier that would tell other activities apart, going by the attributes that vary."""
+    """A note on each classifier that would tell more activities apart, going by the attributes that vary."""
+
+    def splits(key: str) -> bool:
+        return key in varying and bool((varying[key].groupby(activity).nunique() > 1).any())
+
     by_keys = {keys: name for name, keys in reversed(classifiers.items())}
     return [
         f"The activities are named by {' + '.join(in_use)}. The file also defines them as {' + '.join(keys)}: "
-        f"for that, give --classifier {shlex.quote(name)}."
+        f'for that, give --classifier "{name}".'
         for keys, name in by_keys.items()
-        if any(key in varying for key in keys)
+        if any(map(splits, keys))
     ]
 
 

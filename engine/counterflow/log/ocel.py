@@ -71,14 +71,14 @@ def flattened(log: Any, name: str, object_type: str | None) -> Sheet:
 
 def lists_objects(sheet: Sheet) -> bool:
     """OCEL's table has a column per type, whose cells list objects: `['o1', 'o2']`."""
-    return any(name.startswith(_TYPE_PREFIX) for name in sheet.columns)
+    return any(name.lower().startswith(_TYPE_PREFIX) for name in sheet.columns)
 
 
 def flattened_table(sheet: Sheet, object_type: str | None) -> Sheet:
     lists = {
-        name.removeprefix(_TYPE_PREFIX): sheet.columns.pop(name)
+        name[len(_TYPE_PREFIX) :]: sheet.columns.pop(name)
         for name in list(sheet.columns)
-        if name.startswith(_TYPE_PREFIX)
+        if name.lower().startswith(_TYPE_PREFIX)
     }
     chosen = _chosen_type(lists, object_type, sheet.name)
     cells = as_text(lists[chosen])
@@ -86,7 +86,9 @@ def flattened_table(sheet: Sheet, object_type: str | None) -> Sheet:
     of_row = [ids[code] if code >= 0 else [] for code in cells.codes.tolist()]
     counts = np.array([len(each) for each in of_row], np.int64)
     rows = np.repeat(np.arange(sheet.rows), counts)
-    columns = {_RENAMED.get(name, name): cells_at(column, rows) for name, column in sheet.columns.items()}
+    columns = {
+        _RENAMED.get(name.lower(), name): cells_at(column, rows) for name, column in sheet.columns.items()
+    }
     columns[CASE] = Text.of([encoded([each for listed in of_row for each in listed])])
     sheet.notes += _flattening_notes(chosen, int((counts == 0).sum()), int((counts > 1).sum()))
     return replace(sheet, columns=columns, rows=len(rows), place=lambda row: sheet.place(int(rows[row])))

@@ -148,7 +148,7 @@ def _sheet(path: Path, suffix: str, reading: Reading, for_log: bool) -> Sheet:
     if suffix in _PARQUET:
         return read_parquet(path)[0]
     if suffix in _WORKBOOK:
-        return read_workbook(path, for_log)
+        return read_workbook(path, reading, for_log)
     return read_delimited(path, reading.encoding)
 
 

@@ -43,6 +43,7 @@ _START = (
 )
 _TIMESTAMP = ("timetimestamp", "(event|activity)?(timestamp|datetime)|(event|activity)time")
 _VAGUE_TIME = ("(event|activity)?date|dateandtime", "time|ts")
+_ANY_TIME = (*_END, *_START, *_TIMESTAMP, *_VAGUE_TIME)
 STANDARD = {
     RESOURCE: ("orgresource", "resource(id|name)?|originator|performer|performedby", "user(name)?"),
     ROLE: ("orgrole", "(resource)?role"),
@@ -58,8 +59,18 @@ def named_like(patterns: Iterable[str], names: Iterable[str]) -> list[str]:
     return [name for pattern in patterns for name, key in keys.items() if re.fullmatch(pattern, key)]
 
 
-def names_a_log(names: Iterable[str]) -> bool:
-    return bool(named_like(CASE, names) and named_like(_ACTIVITY, names))
+def names_a_log(names: Collection[str], reading: Reading) -> bool:
+    """Whether a header has a case, an activity and a time, under the usual names or the user's."""
+    present = {name.strip().casefold() for name in names}
+    roles = (
+        (reading.case_column, CASE),
+        (reading.activity_column, _ACTIVITY),
+        (reading.timestamp_column, _ANY_TIME),
+    )
+    return all(
+        present >= {name.strip().casefold() for name in given} if given else named_like(usual, names)
+        for given, usual in roles
+    )
 
 
 def given_columns(sheet: Sheet, names: Iterable[str]) -> tuple[str, ...]:
@@ -82,7 +93,7 @@ def activity_columns(sheet: Sheet, reading: Reading) -> tuple[str, ...]:
 
 def refuse_missing(sheet: Sheet, reading: Reading, is_xes: bool) -> None:
     """Names at once every role that no column was found for."""
-    times = named_like((*_END, *_START, *_TIMESTAMP, *_VAGUE_TIME), _free(sheet, ()))
+    times = named_like(_ANY_TIME, _free(sheet, ()))
     found = {
         "case": is_xes or case_columns(sheet, reading),
         "activity": activity_columns(sheet, reading),
@@ -131,8 +142,8 @@ def standard_columns(sheet: Sheet, case: Ints, activity: Ints) -> dict[str, str]
 
 
 def take_sorting(sheet: Sheet) -> Floats | None:
-    """Takes out the column that orders events of the same time, such as Celonis's `_SORTING`."""
-    for name in named_like(_SORTING, sheet.columns):
+    """Takes out the column that orders events of the same time, such as Celonis's `_SORTING` or bupaR's `.order`."""
+    for name in [*named_like(_SORTING, sheet.columns), *sheet.columns.keys() & {".order"}]:
         text = as_text(sheet.columns[name])
         if all_match(text.values, r"-?\d+(\.\d+)?"):
             del sheet.columns[name]

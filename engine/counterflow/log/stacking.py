@@ -1,6 +1,6 @@
 """One sheet from several: the files of an export, the sheets of a workbook, the members of a zip."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,13 @@ from counterflow.log.sheet import Arrow, Cells, Sheet, Text, check_size, encoded
 _LEAST_SHARED = 3  # a case, an activity and a time
 
 
-def share_a_header(names: Sequence[str], others: Sequence[str]) -> bool:
+def header_names(cells: Iterable[str]) -> set[str]:
+    return {cell.strip().casefold() for cell in cells} - {""}
+
+
+def _share_a_header(sheet: Sheet, other: Sheet) -> bool:
     """A later export may have gained a column, or lack one that would be empty."""
-    ours, theirs = ({name.strip().casefold() for name in each} - {""} for each in (names, others))
+    ours, theirs = header_names(sheet.columns), header_names(other.columns)
     return ours == theirs or len(ours & theirs) >= max(_LEAST_SHARED, min(len(ours), len(theirs)) / 2)
 
 
@@ -25,7 +29,7 @@ def stacked(name: str, parts: Sequence[tuple[str, Sheet]]) -> Sheet:
     if len(parts) == 1:
         return first
     for label, sheet in parts:
-        if not share_a_header(list(first.columns), list(sheet.columns)):
+        if not _share_a_header(first, sheet):
             raise InputError(
                 f"{label} has the columns {listing(sheet.columns)}, and {first_label} has {listing(first.columns)}. "
                 "Parts of one log need the same names; give a table of case attributes with --join."

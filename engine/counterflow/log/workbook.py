@@ -23,19 +23,23 @@ from counterflow.log.frames import cell_text
 from counterflow.log.grid import TOP_ROWS, Row, columns_of, find_header, is_value, no_header, sheet_of
 from counterflow.log.roles import names_a_log
 from counterflow.log.sheet import Sheet, listing
-from counterflow.log.stacking import share_a_header, stacked
+from counterflow.log.stacking import header_names, stacked
+from counterflow.settings import Reading
 
 
-def read_workbook(path: Path, for_log: bool) -> Sheet:
+def read_workbook(path: Path, reading: Reading, for_log: bool) -> Sheet:
     """The fullest visible sheet, preferring a log's column names if one is wanted, and those that continue it."""
     pages = _pages(path)
     tops = {page.name: list(islice(_rows(page), TOP_ROWS)) for page in pages}
     headers = {name: find_header(top) for name, top in tops.items()}
 
+    def is_log(header: Row) -> bool:
+        return for_log and names_a_log(header, reading)
+
     def promise(page: CalamineSheet) -> tuple[bool, bool, int]:
         top, header = tops[page.name], headers[page.name]
         has_names = header is not None and not any(map(is_value, top[header]))
-        return for_log and any(map(names_a_log, top)), has_names, page.height * page.width
+        return header is not None and is_log(top[header]), has_names, page.height * page.width
 
     main = max(pages, key=promise, default=None)
     if main is None or (main_header := headers[main.name]) is None:
@@ -43,7 +47,7 @@ def read_workbook(path: Path, for_log: bool) -> Sheet:
     names, parts, others = tops[main.name][main_header], [], []
     for page in pages:
         top, header = tops[page.name], headers[page.name]
-        if header is not None and _has_the_header(top[header], names, for_log):
+        if header is not None and (is_log(top[header]) or header_names(top[header]) == header_names(names)):
             parts.append((page.name, _sheet(path, page, top, header)))
         elif _runs_on(top, tops[main.name][main_header:]):
             parts.append((page.name, _sheet(path, page, [names], -1)))
@@ -59,15 +63,6 @@ def read_workbook(path: Path, for_log: bool) -> Sheet:
 def workbook_rows(path: Path) -> list[Row]:
     """Every row of a small workbook, which need not have a header."""
     return [row for page in _pages(path) for row in _rows(page)]
-
-
-def _has_the_header(names: Row, main: Row, for_log: bool) -> bool:
-    """A sheet of case attributes shares many columns with the log's, but names no activity."""
-    if for_log and names_a_log(main):
-        return names_a_log(names) and share_a_header(names, main)
-    return {name.strip().casefold() for name in names} - {""} == {
-        name.strip().casefold() for name in main
-    } - {""}
 
 
 def _runs_on(top: Sequence[Row], main: Sequence[Row]) -> bool:

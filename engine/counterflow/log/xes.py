@@ -27,10 +27,13 @@ from counterflow.log.sheet import (
 )
 from counterflow.log.stream import Stream
 from counterflow.log.traces import Traces
+from counterflow.values import Ints
 
 MAX_TRACE_BYTES = 64 << 20
 _BLOCK_BYTES = 64 << 10  # small enough for its tree to stay in the processor's cache
 _BATCH_VALUES = 200_000
+_SINGLE = ("concept:name", "time:timestamp")
+_MOST_REPEATS = 100
 _ALWAYS_ALLOWED_CELLS = 50_000_000
 _MOST_CELLS_PER_VALUE = 100
 
@@ -177,7 +180,10 @@ class _Attributes:
             f"In {self._name}, {what}: {listing(sorted(keys))}."
             for keys, what in (
                 (self._nested, "lists and attributes nested in these were left out"),
-                (self._repeated, "these occur twice in one event or trace, and the first value was kept"),
+                (
+                    self._repeated,
+                    "these occur twice in one event or trace, and the second value is under NAME (2)",
+                ),
             )
             if keys
         ]
@@ -214,18 +220,45 @@ class _Attributes:
         check_size(self._name, self._rows + rows, len(self._chunks | found))
         self._filled += len(key_codes)
         self._refuse_sparse((self._rows + rows) * len(self._chunks | found))
-        for key in self._chunks | found:
-            own = np.flatnonzero(key_codes == found.get(key, -1))
-            source = np.full(rows, -1)
-            owners, firsts = np.unique(owner[own], return_index=True)
-            source[owners] = own[firsts]
-            if len(owners) < len(own) and not values.take(own).equals(values.take(source[owner[own]])):
-                self._repeated.add(key)
-            if key not in self._chunks:
-                self._chunks[key] = [pc.dictionary_encode(pa.nulls(self._rows, pa.string()))]
-            self._chunks[key].append(pc.dictionary_encode(values.take(pa.array(source, mask=source < 0))))
+        absent = set(self._chunks)
+        for key, code in found.items():
+            own = np.flatnonzero(key_codes == code)
+            for column, source in self._sources(key, own, owner[own], values):
+                absent.discard(column)
+                if column not in self._chunks:
+                    self._chunks[column] = [_empty(self._rows)]
+                self._chunks[column].append(
+                    pc.dictionary_encode(values.take(pa.array(source, mask=source < 0)))
+                )
+        for column in absent:
+            self._chunks[column].append(_empty(rows))
         self._rows += rows
         self._keys, self._values, self._counts = [], [], []
+
+    def _sources(self, key: str, own: Ints, owner: Ints, values: Arrow) -> Iterator[tuple[str, Ints]]:
+        """Where each row's value is, or -1. A second value of one key gets a column of its own."""
+        for repeat in range(_MOST_REPEATS):
+            source = np.full(len(self._counts), -1)
+            owners, firsts = np.unique(owner, return_index=True)
+            source[owners] = own[firsts]
+            yield key + " " * repeat, source  # `distinct_names` numbers it
+            if len(owners) == len(own):
+                return
+            differs = np.asarray(pc.not_equal(values.take(own), values.take(source[owner])).fill_null(False))
+            own, owner = own[differs], owner[differs]
+            if not len(own):
+                return
+            if key in _SINGLE:
+                break
+            self._repeated.add(key)
+        raise InputError(
+            f"In {self._name}, one event or trace has several values of '{key}', such as "
+            f"'{values[int(own[0])]}'. Keep one."
+        )
+
+
+def _empty(rows: int) -> Arrow:
+    return pc.dictionary_encode(pa.nulls(rows, pa.string()))
 
 
 def _as_words(flags: Arrow) -> Arrow:
