@@ -1,5 +1,6 @@
 """A structural causal model as an ensemble, whose members each have their own parents and mechanisms."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -14,7 +15,6 @@ from counterflow.values import Bools, Scale
 
 STABLE = 0.75
 _SHOWN = 0.5
-_TRUST = {"<->": 0.5, "o->": 0.95, "o-o": 0.95}
 _MOST_PATHS = 4
 
 
@@ -66,12 +66,19 @@ class CausalModel:
     def stable(self, feature: str) -> bool:
         return bool(self._reaching[feature].mean() >= STABLE)
 
-    def trust(self, feature: str) -> float:
-        """That of the weakest edge on its best path."""
-        doubted = {frozenset((edge.source, edge.target)): _TRUST.get(edge.mark, 1.0) for edge in self.marks}
+    def confounded(self, feature: str) -> bool:
+        """Whether its edge to the target, or some edge of each of its paths, may stand for a hidden cause."""
+        doubted = {frozenset((edge.source, edge.target)) for edge in self.marks if edge.mark != "---"}
         paths = [(feature, *path, self.target) for path in self.paths(feature)] if doubted else []
-        weakest = (min(doubted.get(frozenset(edge), 1.0) for edge in pairwise(path)) for path in paths)
-        return min(max(weakest, default=1.0), doubted.get(frozenset((feature, self.target)), 1.0))
+        unsure = [not doubted.isdisjoint(map(frozenset, pairwise(path))) for path in paths]
+        return frozenset((feature, self.target)) in doubted or (bool(paths) and all(unsure))
+
+    def descendants(self, names: Iterable[str]) -> set[str]:
+        """What more than a few of the members move along with those features."""
+        found = [name for name in names if name in self.mechanisms]
+        for name in found:
+            found += [child for child in self._children[name] if child not in found]
+        return set(found)
 
     def parents(self, name: str) -> list[str]:
         """Those that it has in the graph; of an undecided edge, by the first member's direction."""
@@ -99,12 +106,13 @@ class CausalModel:
 
     @cached_property
     def _children(self) -> dict[str, dict[str, tuple[float, float]]]:
-        """With the shares of members that hold the edge, and its reverse."""
+        """With the shares of members that hold the edge, and its reverse. Early model files hold `<->` edges."""
+        effectless = {frozenset((edge.source, edge.target)) for edge in self.marks if edge.mark == "<->"}
         return {
             name: {
                 child: (self._share(name, child), self._share(child, name))
                 for child in self.mechanisms
-                if self._share(name, child) > 0.1
+                if self._share(name, child) > 0.1 and frozenset((name, child)) not in effectless
             }
             for name in self.mechanisms
         }

@@ -21,6 +21,7 @@ _OBSTACLES = {
     Obstacle.NO_ROOM: "Nothing {helps} in this case: no lever that affects {target} can move.",
     Obstacle.FALLS_SHORT: "No change meets the goal: the levers' ranges do not go far enough.",
     Obstacle.CUT_OFF: "The search was cut off at the most changes allowed (--max-changes), while still gaining.",
+    Obstacle.CONTRADICTED: "Nothing that the model proposes is borne out by the log.",
     Obstacle.NO_TARGET: "Without {target} there is nothing to explain.",
 }
 _MOST_NAMED = 3
@@ -63,6 +64,8 @@ def _facts(answer: Answer) -> list[str]:
 
 
 def _closest(narrator: Narrator, answer: Answer) -> str:
+    if answer.obstacle is Obstacle.CONTRADICTED and answer.closest:
+        return f" Its best plan: {narrator.sentence(answer.situation, answer.closest)}"
     if narrator.goal is None or answer.obstacle not in (Obstacle.FALLS_SHORT, Obstacle.CUT_OFF):
         return ""
     best, scale = answer.closest or answer.unchanged, narrator.target.scale
@@ -115,16 +118,23 @@ def leading(shares: list[tuple[str, float]], most: int) -> list[tuple[str, float
 
 def fairness(narrator: Narrator, situation: Situation, sensitivity: Sensitivity) -> str:
     """Whether a sensitive attribute alone changed the outcome, and by which path."""
-    label = opening(sensitivity.feature.label)
+    label, scale = opening(sensitivity.feature.label), sensitivity.feature.scale
+    groups = [f"{scale.format(value)} ({cases})" for value, cases in sensitivity.too_few[:_MOST_NAMED]]
+    small = listed(groups) if groups else ""
+    if not sensitivity.known:
+        return f"{label} (sensitive): the log cannot tell whether it changed the outcome. Too few cases had {small}."
+    but = (
+        f" It cannot tell for {small}, which too few cases had." if small and not sensitivity.decisive else ""
+    )
     if sensitivity.outcome is None:
-        return f"{label} (sensitive) did not change the outcome: the model finds no path from it."
+        return f"{label} (sensitive) did not change the outcome: the model finds no path from it.{but}"
     routes = [
         f"through {', then '.join(feature.label for feature in path)}" if path else "directly"
         for path in sensitivity.paths[:_MOST_NAMED]
     ]
     finding = "alone changed the outcome" if sensitivity.decisive else "alone did not decide the outcome"
     acts = f" It acts {listed(routes)}." if routes else ""
-    return f"{label} (sensitive) {finding}.{acts} {narrator.sentence(situation, sensitivity.outcome)}"
+    return f"{label} (sensitive) {finding}.{acts} {narrator.sentence(situation, sensitivity.outcome)}{but}"
 
 
 def siblings(numbers: Sequence[int]) -> str:

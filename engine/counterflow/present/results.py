@@ -12,6 +12,7 @@ from counterflow.present import remarks
 from counterflow.present.blocks import Block, Heading, Items, Paragraph
 from counterflow.present.context import Context
 from counterflow.present.customer import CustomerLetter
+from counterflow.present.evidence import evidence_json
 from counterflow.present.export import number
 from counterflow.present.frames import answers_frame
 from counterflow.present.sentences import caption
@@ -107,6 +108,11 @@ class Counterfactual(OfSituation):
         return [feature.name for feature in self.outcome.assumed]
 
     @property
+    def evidence(self) -> Json:
+        """How real cases like this one fared `with` the change and `without` it, and the `verdict`."""
+        return evidence_json(self.outcome.evidence)
+
+    @property
     def caption(self) -> str:
         return caption(self.outcome.changes)
 
@@ -126,6 +132,7 @@ class Counterfactual(OfSituation):
             "supported": self.supported,
             "assumed": self.assumed,
             "confounded": [feature.name for feature in self.outcome.confounded],
+            "evidence": self.evidence,
             "text": self.text,
         }
 
@@ -272,6 +279,7 @@ class Result(OfSituation, Plottable):
             {
                 "name": each.feature.name,
                 "decisive": bool(each.decisive),
+                "known": each.known,
                 "paths": [[feature.name for feature in path] for path in each.paths],
                 "counterfactual": each.outcome and self._told(each.outcome),
             }

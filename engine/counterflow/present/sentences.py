@@ -8,6 +8,7 @@ from functools import cached_property
 
 from counterflow.features.table import Feature
 from counterflow.goal import Goal
+from counterflow.present.evidence import evidence_words
 from counterflow.present.phrases import (
     chance,
     contrasted,
@@ -45,6 +46,7 @@ class Narrator:
             parts.append(f"Chance of meeting the goal: {chance(outcome.probability)}.")
         if likely := self.likely_range(outcome):
             parts.append(f"Likely range: {likely}.")
+        parts += evidence_words(outcome.evidence, as_levers(outcome.changes))
         return " ".join(parts + self.cautions(outcome))
 
     def result(self, situation: Situation, outcome: Outcome, modal: str = "") -> str:
@@ -100,7 +102,7 @@ class Narrator:
             cautions.append(
                 f"A hidden confounder, which the log lacks, may drive both {names} and the outcome."
             )
-        return cautions if outcome.supported else [*cautions, UNSUPPORTED]
+        return cautions if outcome.supported or not outcome.evidence.overlap else [*cautions, UNSUPPORTED]
 
     def _hedge(self, outcome: Outcome) -> str:
         if self.target.scale.numeric or outcome.probability is None or self.goal is None:

@@ -6,7 +6,8 @@ import numpy as np
 
 from counterflow.features.table import SituationTable
 from counterflow.questions.attribution import attributions
-from counterflow.questions.levers import Lever
+from counterflow.questions.evidence.findings import Verdict
+from counterflow.questions.fairness import sensitivities_of
 from counterflow.questions.obstacles import cutting_short, refusals
 from counterflow.questions.outcomes import keeping_ties, outcomes
 from counterflow.questions.question import Question
@@ -15,13 +16,13 @@ from counterflow.questions.results import (
     Attribution,
     Explanation,
     Obstacle,
+    Outcome,
     Refusal,
-    Sensitivity,
     Situation,
     Status,
 )
 from counterflow.questions.search import search
-from counterflow.questions.trial import Plans, Trial, merit
+from counterflow.questions.trial import Trial
 from counterflow.values import Floats, Ints
 
 _SLIGHT = 0.02  # of the way to the goal
@@ -67,14 +68,19 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     distances = trial.distance(listed.values, listed.situation).tolist()
     for i, outcome, distance in zip(listed.situation, outcomes(trial, listed), distances, strict=True):
         explanations[i].append(Explanation(outcome, distance))
+    standing = [_standing(question, each) for each in explanations]
+    belied = {i: found[0].outcome for i, found in enumerate(explanations) if found and not standing[i]}
+    explanations = standing
     attempts = findings.closest[~np.isin(findings.closest.situation, listed.situation)]
     helpful = attempts[
         attempts.progress > (trial.nothing.progress + _least_progress(trial))[attempts.situation]
     ]
-    closest = dict(zip(helpful.situation.tolist(), outcomes(trial, helpful), strict=True))
-    reached = set(listed.situation[listed.chance >= question.confidence].tolist())
+    closest = dict(zip(helpful.situation.tolist(), outcomes(trial, helpful), strict=True)) | belied
+    reached = {
+        i for i, found in enumerate(explanations) if found and _chance(found[0]) >= question.confidence
+    }
     causes = attributions(trial) if question.causes else [None] * len(table)
-    sensitivities = [_sensitivities(trial, lever) for lever in question.sensitive]
+    sensitivities = [sensitivities_of(trial, lever) for lever in question.sensitive]
 
     empty = np.setdiff1d(np.arange(len(table)), listed.situation)
     refused, cut_short = (
@@ -83,6 +89,8 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     )
 
     def obstacle(i: int) -> Obstacle:
+        if i in belied:
+            return Obstacle.CONTRADICTED
         if findings.cut_off[i]:
             return Obstacle.CUT_OFF
         if i not in attempts.situation:
@@ -110,6 +118,24 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     ]
 
 
+def _standing(question: Question, found: list[Explanation]) -> list[Explanation]:
+    """Without those that the log contradicts. If it has lowered chances, the likeliest now come first."""
+
+    def stands(outcome: Outcome) -> bool:
+        unasked = any((each.choice or each.feature).name in question.unnamed for each in outcome.changes)
+        return outcome.evidence.verdict is not Verdict.CONTRADICTS and (
+            outcome.evidence.overlap or not unasked
+        )
+
+    left = [each for each in found if stands(each.outcome)]
+    reaching = [each for each in left if _chance(each) >= question.confidence]
+    return reaching or sorted(left, key=lambda each: -_chance(each))
+
+
+def _chance(explanation: Explanation) -> float:
+    return explanation.outcome.probability or 0.0
+
+
 def _least_progress(trial: Trial) -> Floats:
     """What makes an attempt worth telling, as a share of each situation's way to the goal."""
     target = trial.table[trial.table.target]
@@ -125,25 +151,3 @@ def _facts(question: Question, attribution: Attribution | None) -> tuple[Refusal
     ranked = [feature.name for feature, _ in attribution.shares] if attribution else []
     names = [name for name in dict.fromkeys([*ranked, *question.facts]) if name in question.facts]
     return tuple(Refusal(name, question.facts[name]) for name in names[:_MOST_FACTS])
-
-
-def _sensitivities(trial: Trial, lever: Lever) -> list[Sensitivity]:
-    """The value of a sensitive attribute that would have helped each situation most."""
-    table, situations = trial.table, np.arange(len(trial.table))
-    paths = tuple(
-        tuple(table[name].feature for name in path) for path in trial.question.predictor.paths(lever.name)
-    )
-    if not paths or len(lever.grid) < 2:
-        return [Sensitivity(lever.feature, None, (), False)] * len(table)
-    alone = Trial(replace(trial.question, markers=(), followers={}), [lever], table, trial.twins)
-    values = (lever.grid[:, None] + np.zeros(len(table)))[None]
-    chance, progress = alone.scorer(situations)(values)
-    best = np.where(values[0] == table[lever.name].values, -np.inf, merit(chance, progress)).argmax(0)
-    plans = Plans(
-        situations, values[:, best, situations], chance[best, situations], progress[best, situations]
-    )
-    decisive = (plans.chance > 0.5) & (alone.nothing.chance <= 0.5)
-    return [
-        Sensitivity(lever.feature, o, paths, bool(d))
-        for o, d in zip(outcomes(alone, plans), decisive, strict=True)
-    ]

@@ -1,10 +1,18 @@
 """Why it went wrong: a situation's gap from the typical one, cause by cause."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from counterflow.features.table import SituationTable
+from counterflow.questions.question import Question
 from counterflow.questions.results import Attribution
 from counterflow.questions.trial import Trial, middle
+from counterflow.replay.predictor import Twins
 from counterflow.values import Floats
+
+_YARDSTICKS = 31  # real cases, made typical to show what that comes to with middling luck
+_MOST_OFFSET = 0.5  # of what the causes explain together: how much those that pull the other way may come to
 
 
 def attributions(trial: Trial) -> list[Attribution]:
@@ -13,28 +21,58 @@ def attributions(trial: Trial) -> list[Attribution]:
     So a cause is credited with what it does through later ones, and those only with their own surprise.
     """
     question, table = trial.question, trial.table
-    causes, goal, target = question.causes, question.goal, table[table.target]
+    causes, goal, precedents = question.causes, question.goal, question.precedents
     assert goal
-    numeric = target.feature.scale.numeric
+    numeric = table[table.target].feature.scale.numeric
     twins = question.predictor.abduct(table, rough=True) if numeric else trial.twins
-    typical = question.precedents.typical
-    forced = [(name, np.full((1, len(table)), typical[name])) for name in causes]
-
-    def outcome(made_typical: int) -> Floats:
-        drawn = twins.replay(dict(forced[:made_typical]), [table.target])[table.target][0]
-        return middle(drawn, True) if numeric else np.asarray(goal.met(drawn).mean(axis=(0, 1)))
-
-    levels = np.array([outcome(count) for count in range(len(causes) + 1)])
-    shares = levels[:-1] - levels[1:]
-    usual = (
-        typical[table.target] if numeric else goal.met(question.precedents.table[table.target].values).mean()
-    )
+    levels = np.array([_outcome(question, table, twins, causes[:count]) for count in range(len(causes) + 1)])
+    if numeric:
+        usual = precedents.typical[table.target]
+        unexplained = levels[-1] - _with_typical_causes(question, usual)
+    else:
+        usual = float(goal.met(precedents.table[table.target].values).mean())
+        unexplained = levels[-1] - usual
+    shares = _balanced(levels[:-1] - levels[1:], levels[0] - usual - unexplained)
     features = [table[name].feature for name in causes]
     return [
         Attribution(
-            float(usual),
+            usual,
             tuple((features[i], float(shares[i, row])) for i in order.tolist() if abs(shares[i, row]) > 0),
-            float(levels[-1, row] - usual),
+            float(levels[0, row] - usual - shares[:, row].sum()),
         )
         for row, order in enumerate(np.argsort(-np.abs(shares.T), axis=1, kind="stable"))
     ]
+
+
+def _outcome(question: Question, table: SituationTable, twins: Twins, made_typical: Sequence[str]) -> Floats:
+    assert question.goal
+    forced = {name: np.full((1, len(table)), question.precedents.typical[name]) for name in made_typical}
+    drawn = twins.replay(forced, [table.target])[table.target][0]
+    if table[table.target].feature.scale.numeric:
+        return middle(drawn, True)
+    return np.asarray(question.goal.met(drawn).mean(axis=(0, 1)))
+
+
+def _with_typical_causes(question: Question, usual: float) -> float:
+    """The outcome with middling luck. It is not the `usual` one: the medians of skewed parts add up to less."""
+    real = question.precedents.table
+    if question.comparison is None or len(real) < _YARDSTICKS:
+        return usual
+    some = real.take(np.linspace(0, len(real) - 1, _YARDSTICKS).astype(np.int64))
+    levels = _outcome(question, some, question.predictor.abduct(some, rough=True), question.causes)
+    return usual if np.isnan(levels).all() else float(np.nanmedian(levels))
+
+
+def _balanced(shares: Floats, explained: Floats) -> Floats:
+    """The shares, as (causes, situations), scaled to add up to what is explained.
+
+    Causes that all but cancel, such as a slow period and good luck within it, are netted so as not to dwarf it.
+    """
+    side = np.where(explained < 0, -1.0, 1.0)
+    along, against = np.fmax(shares * side, 0), np.fmax(-shares * side, 0)
+    offset = np.minimum(against.sum(0), _MOST_OFFSET * np.abs(explained))
+
+    def scaled(parts: Floats, total: Floats) -> Floats:
+        return np.asarray(parts * total / np.maximum(parts.sum(0), 1e-300))
+
+    return np.asarray(side * (scaled(along, np.abs(explained) + offset) - scaled(against, offset)))

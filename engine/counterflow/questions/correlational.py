@@ -63,9 +63,6 @@ class Correlational:
     def stable(self, feature: str) -> bool:
         return True
 
-    def trust(self, feature: str) -> float:
-        return 1.0
-
     def abduct(self, situations: SituationTable, rough: bool = False) -> "_Rows":
         """There is no noise to recover. What a running case has not reached is taken to be typical."""
         values = {

@@ -21,6 +21,8 @@ from counterflow.roles.endings import keeps_ending
 from counterflow.settings import Settings
 from counterflow.values import Ints
 
+NO_HIDDEN_CAUSE = "Each chance assumes that nothing outside the log decided both the change and the outcome."
+
 
 class Inquiry:
     """`tried` are the features of a what-if. Each thing is worked out once, on first use."""
@@ -100,6 +102,9 @@ class Inquiry:
             for tie in fit.ties
             if {*tie.names} & {*levers}
         ]
+        learned = not fit.correlational and self.target.name not in fit.selection.assumptions.equations
+        if self.settings.goal and learned:
+            notes.append(NO_HIDDEN_CAUSE)
         return tuple(dict.fromkeys(notes))
 
     @cached_property

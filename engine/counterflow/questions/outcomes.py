@@ -1,10 +1,14 @@
 """What plans come to, in full: the target, the features that move on the way, and how far to trust it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from counterflow.features.table import Cell, SituationTable
+from counterflow.questions.evidence.findings import NO_EVIDENCE, Evidence, Verdict
+from counterflow.questions.evidence.habits import HiddenCause
+from counterflow.questions.evidence.verdicts import weighed
 from counterflow.questions.results import Change, Curve, Outcome
 from counterflow.questions.trial import Plans, Trial, middle, ranked
 from counterflow.values import Bools, Floats, Ints, Kind
@@ -25,8 +29,6 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
     forced = {name: ~np.isnan(values[0]) for name, values in changes.items()}
     after |= {name: np.where(forced[name], values[0], after[name]) for name, values in changes.items()}
     supported = np.ones(len(plans), dtype=bool)
-    for name, at in forced.items():
-        supported[at] &= question.precedents.supported([name], {n: values[at] for n, values in after.items()})
     for tie in question.ties:
         supported &= tie.holds(after)
     listed: list[tuple[list[Change], list[Change]]] = [([], []) for _ in range(len(plans))]
@@ -42,6 +44,7 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
             chosen = chosen | (forced.get(leader, False) & (after[name] != before) & ~np.isnan(before))
         rerouted = forced.get(choice_of.get(name, ""), np.zeros(len(plans), dtype=bool))
         chosen = chosen | (rerouted & ((after[name] > 0) != (before > 0)))
+        supported &= ~(moved | chosen) | question.precedents.in_range(name, after[name])
         for i in np.flatnonzero(moved | chosen).tolist():
             choice = table[choice_of[name]].feature if rerouted[i] else None
             change = Change(column.feature, float(before[i]), float(after[name][i]), choice)
@@ -49,7 +52,8 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
 
     predicted = after[table.target]
     low, high = _interval(table, drawn[table.target], predicted)
-    return [
+    unseen = trial.lacks_overlap(plans.values, situations)
+    claims = [
         Outcome(
             tuple(changed),
             tuple(effects),
@@ -57,12 +61,36 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
             (float(low[i]), float(high[i])),
             float(plans.chance[i]) if question.goal else None,
             bool(supported[i]),
-            tuple(change.feature for change in changed if question.trust[change.feature.name] < 1),
+            tuple(change.feature for change in changed if change.feature.name in question.confounded),
             tuple(change.feature for change in changed if change.feature.name in question.assumed),
             _cautions(trial, int(situations[i]), changed),
+            Evidence(overlap=False) if unseen[i] else NO_EVIDENCE,
         )
         for i, (changed, effects) in enumerate(listed)
     ]
+    if question.comparison is None:
+        return claims
+    held = weighed(question.comparison, table, situations, claims, trial.nothing.chance[situations])
+    return [_with_hidden_causes(outcome, question.hidden) for outcome in held] if question.hidden else held
+
+
+def _with_hidden_causes(outcome: Outcome, hidden: Sequence[HiddenCause]) -> Outcome:
+    """Similar cases differ in the hidden cause too, so their comparison settles nothing."""
+    if not (shown := [each for each in hidden if any(_in(change, [each]) for change in outcome.changes)]):
+        return outcome
+    verdict = Verdict.NONE if outcome.evidence.verdict is Verdict.NONE else Verdict.UNCLEAR
+    return replace(
+        outcome,
+        evidence=replace(outcome.evidence, verdict=verdict),
+        confounded=tuple(
+            c.feature for c in outcome.changes if c.feature in outcome.confounded or _in(c, shown)
+        ),
+        cautions=(*outcome.cautions, *(f"This is corrected: {each.finding}." for each in shown)),
+    )
+
+
+def _in(change: Change, hidden: Sequence[HiddenCause]) -> bool:
+    return any((change.choice or change.feature).name in (each.lever, each.decider) for each in hidden)
 
 
 def _cautions(trial: Trial, situation: int, changes: Sequence[Change]) -> tuple[str, ...]:

@@ -6,10 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from counterflow.features.table import SituationTable
+from counterflow.features.table import Nature, SituationTable
 from counterflow.goal import Goal
 from counterflow.model.levels import is_unnamed
-from counterflow.model.mechanisms.sample import Sample
+from counterflow.questions.evidence.comparison import Comparison
+from counterflow.questions.evidence.discounting import Discounted
+from counterflow.questions.evidence.habits import HiddenCause, hidden_cause
+from counterflow.questions.evidence.moves import moved_by
+from counterflow.questions.evidence.overlap import Overlap
+from counterflow.questions.evidence.record import Record
 from counterflow.questions.fit import Fit
 from counterflow.questions.levers import Lever, allows, lever
 from counterflow.questions.precedent import Precedents
@@ -20,7 +25,6 @@ from counterflow.roles.choices import Choice
 from counterflow.roles.endings import ending_markers
 from counterflow.settings import Limit, Settings
 
-_PRECEDENTS = 3000
 _MOST_CAUSES = 10  # beside the target's own parts
 
 
@@ -37,16 +41,23 @@ class Posing:
 
     def question(self, goal: Goal | None) -> Question:
         fit, settings, roles, predictor = self.fit, self.settings, self.roles, self._predictor
-        refused = {name: reason for name in self._actionable if (reason := self._refusal(name))}
+        imagined = len(fit.reference) > fit.table.finished.sum()
+        comparison = None if imagined or not len(self._record) else Comparison(self._record, goal)
+        hidden = self._hidden_causes(comparison) if comparison else []
+        void = {name: why for each in hidden for name, why in each.refusals() if name in self._actionable}
+        refused = {name: reason for name in self._actionable if (reason := self._refusal(name))} | void
         pulled = [name for name in self._actionable if name not in refused]
         named = {name for name in self._actionable if roles[self._members(name)[0]].stated}
         asked = Question(
-            predictor,
+            Discounted(predictor, hidden) if hidden else predictor,
             goal,
-            Precedents(Sample(self.table, settings.seed, most_rows=_PRECEDENTS).table),
-            trust={name: predictor.trust(name) for name in self.table.columns},
+            Precedents(self._record.table),
+            comparison,
+            Overlap(self._record) if comparison and not predictor.exact else None,
+            confounded=self._confounded,
+            hidden=hidden,
             levers=[self._lever(name, {}) for name in pulled],
-            refused={**self.refused, **{name: refused[name] for name in refused if name in named}},
+            refused={**self.refused, **{name: refused[name] for name in refused if name in named}, **void},
             unnamed=frozenset() if settings.table else frozenset(pulled) - named,
             assumed=frozenset(name for name in self.levers if roles[name].assumed),
             sensitive=[self._lever(fit.source.resolve(name), {}) for name in settings.sensitive],
@@ -82,6 +93,32 @@ class Posing:
             unnamed=set(asked.unnamed) - {name for name, limit in limits.items() if limit.values},
             bounds={**asked.bounds, **{name: (made[name], limits[name]) for name in limits if name in tied}},
         )
+
+    @cached_property
+    def _record(self) -> Record:
+        people = [name for name in self.fit.names if self._is_person(name)]
+        return Record.of(self.table, moved_by(self.fit, self.table.columns), people)
+
+    @cached_property
+    def _confounded(self) -> list[str]:
+        return [] if self.fit.correlational else list(filter(self.fit.model.confounded, self.fit.names))
+
+    def _is_person(self, name: str) -> bool:
+        return Role.PERSON in (self.fit.roles[name].role, self.roles[name].role) or (
+            self.table[name].feature.nature is Nature.OWNER
+        )
+
+    def _hidden_causes(self, comparison: Comparison) -> list[HiddenCause]:
+        """A wait needs no check: a shorter one saves its time, whatever made it long."""
+        if self._predictor.exact or self.fit.correlational or not self._record.people:
+            return []
+        decided = (
+            name
+            for name in self._actionable
+            if self._predictor.paths(name) and self.table[name].feature.nature is not Nature.TIME
+        )
+        found = (hidden_cause(self._record, comparison.likeness, name) for name in decided)
+        return list(filter(None, found))
 
     @cached_property
     def _choices(self) -> dict[str, Choice]:
@@ -142,6 +179,8 @@ class Posing:
         paths = self._predictor.paths(name)
         if name in self._leaders and name not in {each.lever for each in self._solved}:
             return f"it follows from {' and '.join(self._leaders[name])}, to which it is tied"
+        if not paths and name in self._confounded:
+            return "the graph has a hidden cause behind both it and the target, and no effect of it"
         if not paths:
             return "the model has no stable path from it to the target"
         others = {lever for lever in self._actionable if self._predictor.paths(lever)}

@@ -8,6 +8,9 @@ import numpy as np
 
 from counterflow.features.table import SituationTable
 from counterflow.goal import Goal
+from counterflow.questions.evidence.comparison import Comparison
+from counterflow.questions.evidence.habits import HiddenCause
+from counterflow.questions.evidence.overlap import Overlap
 from counterflow.questions.levers import Lever
 from counterflow.questions.precedent import Precedents
 from counterflow.replay.predictor import Predictor
@@ -22,10 +25,13 @@ class Question:
     predictor: Predictor
     goal: Goal | None
     precedents: Precedents
-    trust: Mapping[str, float]  # the predictor's, in each feature
+    comparison: Comparison | None = None  # None where a model file is applied to too few cases
+    overlap: Overlap | None = None  # None there too, and for given equations, which hold for any case
+    confounded: Collection[str] = ()  # features whose edges may stand for a hidden cause
+    hidden: Sequence[HiddenCause] = ()  # that the habit check has shown
     levers: Sequence[Lever] = ()  # those with a stable path to the target
     refused: Mapping[str, str] = field(default_factory=dict)  # levers that the user named in vain, and why
-    unnamed: Collection[str] = ()  # levers that the user did not name, which keep to precedent
+    unnamed: Collection[str] = ()  # levers that the user did not name, which keep to what like cases had
     assumed: Collection[str] = ()  # decisions that may be findings
     sensitive: Sequence[Lever] = ()
     causes: Sequence[str] = ()  # of the target, in causal order

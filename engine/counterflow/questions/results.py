@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from counterflow.features.table import Feature
 from counterflow.features.time_spent import TimeSpent
+from counterflow.questions.evidence.findings import NO_EVIDENCE, Evidence
 from counterflow.values import Floats
 
 
@@ -22,6 +23,7 @@ class Obstacle(StrEnum):
     NO_ROOM = "no_room"  # those that do cannot move in this case
     FALLS_SHORT = "falls_short"  # the ranges do not go far enough
     CUT_OFF = "cut_off"  # `max_changes` stopped a search that was still gaining
+    CONTRADICTED = "contradicted"  # by the log, for every plan that the model had
     NO_TARGET = "no_target"  # the log lacks this situation's target
 
 
@@ -46,6 +48,7 @@ class Outcome:
     confounded: tuple[Feature, ...] = ()  # changed features that may share a hidden cause with the target
     assumed: tuple[Feature, ...] = ()  # changed decisions that the user has not named
     cautions: tuple[str, ...] = ()  # sentences on what the model cannot vouch for
+    evidence: Evidence = NO_EVIDENCE
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,8 @@ class Sensitivity:
     outcome: Outcome | None  # of the value that helps most; None without a path to the target
     paths: tuple[tuple[Feature, ...], ...]  # the features that each path passes; () is the direct one
     decisive: bool  # that value would more likely than not have met the goal
+    too_few: tuple[tuple[float, int], ...] = ()  # values with too few cases to tell, and how many had each
+    known: bool = True  # False where those leave nothing to compare this situation with
 
 
 @dataclass(frozen=True)

@@ -121,9 +121,6 @@ class Together:
     def stable(self, feature: str) -> bool:
         return any(map(self.inner.stable, self._moved.get(feature, (feature,))))
 
-    def trust(self, feature: str) -> float:
-        return min(map(self.inner.trust, self._moved.get(feature, (feature,))))
-
     def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
         tied = {name: situations[name].values for each in self.solved for name in each.tie.names}
         return _Twins(self, self.inner.abduct(situations, rough), tied)

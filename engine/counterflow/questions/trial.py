@@ -8,12 +8,13 @@ from typing import Self
 
 import numpy as np
 
-from counterflow.features.table import Cell, SituationTable
+from counterflow.features.table import Cell, Nature, SituationTable
 from counterflow.progress import pulse
+from counterflow.questions.evidence.overlap import HINT, RULE, UNKNOWN
 from counterflow.questions.levers import Lever
 from counterflow.questions.question import Question
 from counterflow.replay.predictor import Twins
-from counterflow.values import Bools, Floats, Ints
+from counterflow.values import Bools, Floats, Ints, Kind
 
 _CHUNK = 512
 
@@ -65,7 +66,7 @@ class Trial:
         confidence = max(min(self.question.confidence + 0.03, 0.94), self.question.confidence)
         twins = self.question.predictor.abduct(self.table, rough=True)
         rough = Trial(replace(self.question, confidence=confidence), self.levers, self.table, twins)
-        rough.current, rough._open = self.current, self._open
+        rough.current, rough._open, rough._ruled_out = self.current, self._open, self._ruled_out
         return rough
 
     def scored(self, situations: Ints, values: Floats) -> Plans:
@@ -106,6 +107,16 @@ class Trial:
         allowed &= ~((values > lever.gap[0]) & (values < lever.gap[1]))
         return np.asarray(allowed)
 
+    def lacks_overlap(self, values: Floats, situations: Ints) -> Bools:
+        """Of values as `distance` takes them: whether a plan has an alternative that like cases never get."""
+        lacks = np.zeros(values.shape[1:], dtype=bool)
+        for index, ruled_out in self._ruled_out.items():
+            chosen = values[index][..., None] == self.levers[index].grid
+            lacks |= (chosen & ruled_out[:, situations].T).any(-1) & (
+                values[index] != self.current[index, situations]
+            )
+        return lacks
+
     def distance(self, values: Floats, situations: Ints) -> Floats:
         """Of values with the levers on the first axis and the situations on the last."""
         each = (lever.distance(values[i], self.current[i, situations]) for i, lever in enumerate(self.levers))
@@ -136,8 +147,9 @@ class Trial:
             chance = np.minimum(chance, question.surest)
             for lever, own in zip(self.levers, values, strict=True):
                 chance = np.minimum(chance, lever.surest(own))
-            trust = np.where(np.isnan(values), 1.0, self._trust[:, None, None]).min(0, initial=1.0)
-            return np.round(chance * trust * self._familiarity(values, situations), 6), progress
+            if (unseen := self.lacks_overlap(values, situations)).any():
+                chance = np.where(unseen, np.minimum(chance, UNKNOWN), chance)
+            return np.round(chance * self._familiarity(values, situations), 6), progress
 
         return score
 
@@ -172,18 +184,39 @@ class Trial:
         return np.where(gap > 0, gap, 1.0)
 
     @cached_property
-    def _trust(self) -> Floats:
-        return np.array([self.question.trust[lever.name] for lever in self.levers])
+    def _open(self) -> list[Bools | None]:
+        """For the levers that the user did not name: the values on offer, as (values, situations)."""
+        unnamed = self.question.unnamed
+        return [
+            self._on_offer(each) if each.name in unnamed and len(each.grid) else None for each in self.levers
+        ]
+
+    def _on_offer(self, lever: Lever) -> Bools:
+        overlap, table = self.question.overlap, self.table
+        offered = np.ones((len(lever.grid), len(table)), dtype=bool)
+        if lever.feature.nature is Nature.OCCURRENCE:
+            offered &= _repeatable(lever, table)
+        return offered & ~overlap.lacking(lever.name, lever.grid, table, HINT) if overlap else offered
 
     @cached_property
-    def _open(self) -> list[Bools | None]:
-        question = self.question
-        return [
-            question.precedents.open_to(lever, self.table, question.predictor)
-            if lever.name in question.unnamed and len(lever.grid)
-            else None
-            for lever in self.levers
-        ]
+    def _ruled_out(self) -> dict[int, Bools]:
+        """For the other levers, by index: the alternatives that cases like these never get."""
+        if (overlap := self.question.overlap) is None:
+            return {}
+        lacking = {
+            index: overlap.lacking(lever.name, lever.grid, self.table, RULE)
+            for index, lever in enumerate(self.levers)
+            if lever.name not in self.question.unnamed and overlap.record.is_choice(lever.name)
+        }
+        return {index: each for index, each in lacking.items() if each.any()}
+
+
+def _repeatable(lever: Lever, table: SituationTable) -> Bools:
+    """Going round once more may change an outcome, but it saves no time. A deciding step stays done, or not."""
+    grid, done = lever.grid[:, None], table[lever.name].values
+    timed = table[table.target].feature.scale.kind is Kind.DURATION
+    modest = ~(grid > (np.maximum(done, 1) if timed else done + 1))
+    return np.asarray(modest & (grid > 0) & (done > 0) if lever.feature.ending else modest)
 
 
 def ranked(draws: Floats, shares: Sequence[float]) -> Floats:

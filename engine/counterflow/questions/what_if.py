@@ -40,7 +40,7 @@ def what_if(
     if not len(rows):
         return []
     levers = [Lever(table[name].feature, np.array([code]), 0.0, 0, 1.0) for name, code in codes.items()]
-    free = replace(question, markers=(), ties=(), followers={}, bounds={}, assumed=())
+    free = replace(question, markers=(), ties=(), followers={}, bounds={}, assumed=(), unnamed=())
     trial = Trial(free, levers, table, question.predictor.abduct(table))
     plans = trial.scored(
         np.arange(len(table)), np.array(list(codes.values()))[:, None] + np.zeros(len(table))

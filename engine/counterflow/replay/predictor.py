@@ -32,8 +32,5 @@ class Predictor(Protocol):
     def stable(self, feature: str) -> bool:
         """Whether it has a path whichever way the undecided edges point."""
 
-    def trust(self, feature: str) -> float:
-        """Below 1 where a hidden cause may be behind the feature's apparent effect."""
-
     def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
         """`rough` twins may have fewer draws, enough to tell which candidates are worth a closer look."""

@@ -24,8 +24,5 @@ class Replayer:
     def stable(self, feature: str) -> bool:
         return self.model.stable(feature)
 
-    def trust(self, feature: str) -> float:
-        return self.model.trust(feature)
-
     def abduct(self, situations: SituationTable, rough: bool = False) -> predictor.Twins:
         return Twins.of(self.model.wiring, situations, self.model.seed, _ROUGH_DRAWS if rough else _DRAWS)

@@ -75,12 +75,15 @@ def test_a_given_graph_is_used_as_drawn(pair, tmp_path):
     assert edges(pair, graph=tmp_path / "graph.txt") == {"b --> a", "a --> y"}
 
 
-def test_a_possible_hidden_cause_lowers_the_confidence_and_is_said(pair, tmp_path):
+def test_a_possible_hidden_cause_is_said_and_a_sure_one_carries_no_effect(pair, tmp_path):
     (tmp_path / "graph.txt").write_text("Graph Nodes:\na;b;y\n\nGraph Edges:\n1. a --> b\n2. b <-> y\n")
     study = Study(pd.DataFrame(pair), table=True, target="y", goal="<= 0", actionable=["b"])
     case = int(np.argmin(np.abs(pair["y"] - 1))) + 1
     doubted = study.replace(graph=tmp_path / "graph.txt").explain(case)
-    assert (study.explain(case).status, doubted.status) == ("reached", "best_effort")
+    assert (study.explain(case).status, doubted.status) == ("reached", "not_found")
+    (tmp_path / "open.txt").write_text("Graph Nodes:\na;b;y\n\nGraph Edges:\n1. a --> b\n2. b o-> y\n")
+    doubted = study.replace(graph=tmp_path / "open.txt").explain(case)
+    assert doubted.explanations[0].probability == study.explain(case).explanations[0].probability
     assert "hidden confounder" in doubted.explanations[0].text
 
 

@@ -1,0 +1,1 @@
+"""Holding a claim against the log, by estimates that share none of the model's assumptions about form."""

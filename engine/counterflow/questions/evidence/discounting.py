@@ -1,0 +1,68 @@
+"""Replays that keep only the share of an effect that the habit check bears out."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Self
+
+import numpy as np
+
+from counterflow.features.table import SituationTable
+from counterflow.questions.evidence.habits import HiddenCause
+from counterflow.replay.predictor import Predictor, Twins
+from counterflow.values import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Discounted:
+    """A `Predictor`. The decider's own effect is discounted too, as a model mistakes the hidden cause for it."""
+
+    inner: Predictor
+    hidden: Sequence[HiddenCause]
+
+    @property
+    def exact(self) -> bool:
+        return self.inner.exact
+
+    def paths(self, feature: str) -> list[tuple[str, ...]]:
+        return self.inner.paths(feature)
+
+    def stable(self, feature: str) -> bool:
+        return self.inner.stable(feature)
+
+    def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
+        twins = self.inner.abduct(situations, rough)
+        numeric = situations[situations.target].feature.scale.numeric
+        for cause in self.hidden:
+            column = situations[cause.lever]
+            as_it_was = np.where(column.observed, column.values, np.nan)
+            twins = _Twins(twins, cause, as_it_was, situations.target, numeric)
+        return twins
+
+
+@dataclass(frozen=True, eq=False)
+class _Twins:
+    inner: Twins
+    cause: HiddenCause
+    as_it_was: Floats
+    target: str
+    numeric: bool
+
+    def take(self, situations: Ints) -> Self:
+        inner, as_it_was = self.inner.take(situations), self.as_it_was[situations]
+        return type(self)(inner, self.cause, as_it_was, self.target, self.numeric)
+
+    def replay(self, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
+        drawn = self.inner.replay(changes, wanted)
+        if not changes or self.target not in wanted:
+            return drawn
+        others = {name: values for name, values in changes.items() if name != self.cause.decider}
+        held = others | {self.cause.lever: self.as_it_was[None]}
+        without, claimed = self.inner.replay(held, [self.target])[self.target], drawn[self.target]
+        members = max(claimed.shape[-2], without.shape[-2])
+        ranks = ((np.arange(members) + 0.5) / members)[:, None]
+        if not self.numeric:
+            return drawn | {self.target: np.where(ranks < self.cause.share, claimed, without)}
+        errors = np.array([[NormalDist().inv_cdf(rank)] for rank in ranks[:, 0].tolist()])
+        shares = np.clip(self.cause.share + self.cause.error * errors, 0, 1)
+        return drawn | {self.target: without + shares * (claimed - without)}

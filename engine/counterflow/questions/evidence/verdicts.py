@@ -1,0 +1,94 @@
+"""What the matched comparison says of a counterfactual, and what that leaves of its chance."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from counterflow.features.table import SituationTable
+from counterflow.goal import Goal
+from counterflow.questions.evidence.bounds import AGREEING, OVERRULING, exceeds, least_saved, most_saved
+from counterflow.questions.evidence.comparison import Comparison, Match
+from counterflow.questions.evidence.findings import Evidence, Group, Verdict
+from counterflow.questions.evidence.overlap import RULE, UNKNOWN
+from counterflow.questions.results import Change, Outcome
+from counterflow.values import Floats, Ints
+
+_FEWEST = 5  # cases on each side, below which a share says nothing
+_PRECEDENTS = 3  # similar cases that had a change, for it to be supported
+_SLIGHT = 0.03  # a chance that moves by less is no claim
+_SUBSTANTIAL = 0.1  # of the cases that missed: to have saved these at least belies a claim of no effect
+
+
+def weighed(
+    comparison: Comparison, table: SituationTable, rows: Ints, outcomes: Sequence[Outcome], baseline: Floats
+) -> list[Outcome]:
+    """Each outcome with its evidence. `rows` are their situations, and `baseline` their chances without a change."""
+    match = comparison.matcher(table)
+    observed = np.where(table.finished, table[table.target].values, np.nan)
+    found = []
+    for row, outcome, chance in zip(rows.tolist(), outcomes, baseline.tolist(), strict=True):
+        changes = [
+            each for each in outcome.changes if each.after != each.before and not math.isnan(each.after)
+        ]
+        if changes:
+            outcome = _weighed(
+                comparison, match(row, changes), changes, outcome, float(observed[row]), chance
+            )
+        found.append(outcome)
+    return found
+
+
+def _weighed(
+    comparison: Comparison,
+    match: Match,
+    changes: Sequence[Change],
+    outcome: Outcome,
+    observed: float,
+    baseline: float,
+) -> Outcome:
+    goal, record = comparison.goal, comparison.record
+    had, lacked = (comparison.share(rows, comparison.met[rows]) for rows in (match.had, match.lacked))
+    never_had = not had.cases and lacked.independent * comparison.rate(changes) >= RULE
+    overlap = outcome.evidence.overlap and not never_had
+    groups = (Group(each.cases, each.value if goal else math.nan) for each in (had, lacked))
+    evidence = Evidence(Verdict.NONE, next(groups), next(groups), comparison.examples(match), None, overlap)
+    supported = outcome.supported and overlap and had.cases >= min(_PRECEDENTS, len(record) // 50 + 1)
+    outcome = replace(outcome, supported=supported, evidence=evidence)
+    if goal is None or outcome.probability is None:
+        return outcome
+    claimed = outcome.probability
+    if not overlap:
+        return replace(outcome, probability=min(claimed, UNKNOWN))
+    if min(had.cases, lacked.cases) < _FEWEST:
+        return outcome
+
+    missed = not (math.isnan(observed) or goal.met(np.array(observed)))
+    ceiling = 1.0
+    if missed:
+        stretches = {c.feature.name: c.before for c in (*changes, *outcome.effects) if c.feature.part}
+        ceiling = most_saved(had, comparison.no_worse_off(match, goal, observed, stretches))
+    direction = _direction(goal, outcome.predicted, observed, claimed - baseline)
+    favoured, other = (had, lacked) if direction > 0 else (lacked, had)
+    if not direction:
+        belied = missed and least_saved(had, lacked) >= _SUBSTANTIAL
+        verdict = Verdict.CONTRADICTS if belied else Verdict.UNCLEAR
+    elif exceeds(favoured, other, AGREEING):
+        verdict = Verdict.AGREES
+    elif exceeds(other, favoured, OVERRULING) or ceiling < claimed / 2:
+        verdict = Verdict.CONTRADICTS
+    else:
+        verdict = Verdict.UNCLEAR
+    evidence = replace(evidence, verdict=verdict, claimed=claimed if ceiling < claimed else None)
+    return replace(outcome, probability=min(claimed, round(ceiling, 6)), evidence=evidence)
+
+
+def _direction(goal: Goal, predicted: float, observed: float, gain: float) -> int:
+    """1 if the model says that the change helps, -1 if that it harms, and 0 if neither."""
+    if abs(gain) >= _SLIGHT:
+        return 1 if gain > 0 else -1
+    if goal.values or math.isnan(predicted + observed):
+        return 0
+    room_after, room_before = (min(value - goal.low, goal.high - value) for value in (predicted, observed))
+    return int(np.sign(room_after - room_before))
