@@ -10,10 +10,11 @@ _DAY = int(DAY) * MICROSECONDS
 # The zeros of Excel, Access, Windows, SQL Server, old Macs and Unix, and the usual ways to say "for ever".
 _DAYS = np.array(
     """1601-01-01 1753-01-01 1800-01-01 1899-12-30 1899-12-31 1900-01-01 1901-01-01 1904-01-01 1969-12-31
-    1970-01-01 2049-12-31 2050-12-31 2079-06-06 2099-01-01 2099-12-31 2100-01-01 2100-12-31""".split(),  # noqa: SIM905
+    1970-01-01 2049-12-31 2050-12-31 2079-06-06 2099-01-01 2099-12-31 2100-01-01 2100-12-31
+    2199-12-31 2200-01-01 2262-04-11""".split(),  # noqa: SIM905
     "datetime64[D]",
 ).astype(np.int64)
-_REAL_DAYS = np.array(["1600-01-01", "2199-01-01"], "datetime64[D]").astype(np.int64)
+_REAL_DAYS = np.array(["1600-01-01", "2999-01-01"], "datetime64[D]").astype(np.int64)
 _ORDINARY_DAYS = np.array(["1971-01-01", "2049-01-01"], "datetime64[D]").astype(np.int64)
 _APART_DAYS = 3650  # among birth dates or in a simulated log, 1970-01-01 has neighbours and is a real date
 
