@@ -32,12 +32,15 @@ from counterflow.present.model import ModelView
 from counterflow.present.recommendations import Recommendations
 from counterflow.present.results import Counterfactual
 from counterflow.present.table import TableView
+from counterflow.questions.choosing import sampled
 from counterflow.questions.diagnostics import summarise
 from counterflow.questions.drivers.survey import Survey
 from counterflow.questions.explain import explain, lever_curves
+from counterflow.questions.first_question import contents
 from counterflow.questions.fit import Fit
 from counterflow.questions.inquiry import Inquiry
 from counterflow.questions.recommend import Method, recommend_features
+from counterflow.questions.summary import Summariser
 from counterflow.questions.what_if import changed_features, what_if
 from counterflow.settings import Fitting, Keywords, Measuring, Reading, Settings, read_study
 
@@ -118,7 +121,7 @@ class Study:
         offers = self._source.offers()
         # A ready-made table is shown with its last column as the target, unless the study has one.
         read = self.log or self.replace(target=self.settings.target or offers[-1].name)._source.table(())
-        return Inspection(self.settings, self._path, read, offers)
+        return Inspection(self.settings, self._paths, contents(read), offers)
 
     def convert(self, path: str | PathLike[str]) -> None:
         """Write the log as Parquet, which loads fastest."""
@@ -156,7 +159,7 @@ class Study:
         return Explanations(self.context, results)
 
     def explain_all(self, n_jobs: int | None = None) -> Explanations:
-        """Every situation that missed the goal or is still running, with a summary by lever."""
+        """Every situation that missed the goal or is still running, or a `sample` of them, with a summary."""
         study = self if n_jobs is None else self.replace(n_jobs=n_jobs)
         results = [result for batch in study.batches() for result in batch]
         return Explanations(self.context, results, whole_log=True)
@@ -167,6 +170,8 @@ class Study:
         """The answers for some cases, or for the whole log, a batch at a time."""
         ids = None if cases is None else list(cases)
         rows = self.inquiry.rows(ids, self.settings.situation if situation is None else situation)
+        if ids is None:
+            rows = sampled(self.inquiry.table, rows, self.settings.sample, self.settings.seed)
         return (Explanations.of(self.context, answers) for answers in explain(self.inquiry, rows))
 
     def what_if(
@@ -178,7 +183,7 @@ class Study:
         found = what_if(
             inquiry, _ids(case), named, self.settings.situation if situation is None else situation
         )
-        context = self.context if inquiry is self.inquiry else _context(Survey(inquiry), self._path)
+        context = self.context if inquiry is self.inquiry else _context(Survey(inquiry), self._paths)
         return WhatIfs(context, [Counterfactual(context, each.situation, each.outcome) for each in found])
 
     def add_edge(self, cause: str, effect: str) -> Self:
@@ -208,7 +213,7 @@ class Study:
 
     @cached_property
     def context(self) -> Context:
-        return _context(self._survey, self._path)
+        return _context(self._survey, self._paths)
 
     @cached_property
     def _survey(self) -> Survey:
@@ -218,7 +223,8 @@ class Study:
         raise AttributeError(f"A study never changes. Make another, as in study.replace({name}=...).")
 
     def __repr__(self) -> str:
-        source = repr(str(self._path)) if self._path else "..."
+        source = ", ".join(repr(str(path)) for path in self._paths) or "..."
+        source = f"[{source}]" if len(self._paths) > 1 else source
         return f"Study({source}, target={self.settings.target!r}, goal={self.settings.goal!r})"
 
     def _start(
@@ -239,8 +245,9 @@ class Study:
         return source
 
     @property
-    def _path(self) -> Path | None:
-        return self._input if isinstance(self._input, Path) else None
+    def _paths(self) -> tuple[Path, ...]:
+        given = self._input if isinstance(self._input, list | tuple) else [self._input]
+        return tuple(Path(each) for each in given if isinstance(each, str | PathLike))
 
     def _edited(
         self, required: Iterable[tuple[str, str]] = (), forbidden: Iterable[tuple[str, str]] = ()
@@ -268,7 +275,7 @@ def _measured(read: EventLog | pd.DataFrame, settings: Settings) -> _Measured:
     return ReadyTable(read, settings), saved
 
 
-def _context(survey: Survey, path: Path | None) -> Context:
+def _context(survey: Survey, paths: tuple[Path, ...]) -> Context:
     inquiry = survey.inquiry
     fit, goal = inquiry.fit, inquiry.goal_if_any
     details = Details(
@@ -277,11 +284,13 @@ def _context(survey: Survey, path: Path | None) -> Context:
         partial(lever_curves, inquiry),
         fit.source.timeline,
         survey.era_of,
+        lambda: survey.tally,
+        partial(Summariser, survey),
     )
     return Context(
         inquiry.settings,
-        path,
-        log_name=path.name if path else inquiry.log.name if inquiry.log else "the table",
+        paths,
+        log_name=paths[0].name if len(paths) == 1 else inquiry.log.name if inquiry.log else "the table",
         table=fit.source.table(fit.shown),
         features={name: column.feature for name, column in inquiry.table.columns.items()},
         goal_if_any=goal,

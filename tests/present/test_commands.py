@@ -14,14 +14,14 @@ def windows(monkeypatch):
 
 def test_a_posix_shell_reads_back_the_words():
     settings = Settings().replace(where=["Cost $ > 5"], roles={"Age": "fact"})
-    words = shlex.split(explain_command(Path("my log.csv"), settings, "duration()", "<= 5d", "it's"))
+    words = shlex.split(explain_command([Path("my log.csv")], settings, "duration()", "<= 5d", "it's"))
     assert words[2:7] == ["my log.csv", "--role", "Age=fact", "--where", "Cost $ > 5"]
     assert words[7:] == ["--target", "duration()", "--goal", "<= 5d", "--case", "it's"]
 
 
 def test_windows_gets_double_quotes_around_all_that_its_shells_act_on(windows):
     settings = Settings().replace(date_format="%d/%m/%Y %H:%M", fixed=["a,b", "@x", "R&D", "Cost ($)"])
-    assert explain_command(PureWindowsPath("C:/logs/a.csv"), settings, "duration()", "<= 5d", "it's") == (
+    assert explain_command([PureWindowsPath("C:/logs/a.csv")], settings, "duration()", "<= 5d", "it's") == (
         r'counterflow explain C:\logs\a.csv --date-format "%d/%m/%Y %H:%M" --fixed "a,b" --fixed "@x" '
         '--fixed "R&D" --fixed "Cost ($)" --target "duration()" --goal "<= 5d" --case "it\'s"'
     )

@@ -1,6 +1,7 @@
 """All the features of a log, apart from any target."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from functools import cached_property
 
 from counterflow.errors import InputError, did_you_mean
@@ -33,7 +34,11 @@ class Vocabulary(Names):
             raise InputError(
                 f"Several activities record '{attribute}'. Name one, as in '{attribute}@{places[0]}'."
             )
-        hint = self.hint(name) or did_you_mean(name, (term.name for term in self._listed()))
+        hint = (
+            self.hint(name)
+            or self._across_at(name)
+            or did_you_mean(name, (term.name for term in self._listed()))
+        )
         raise InputError(f"No feature '{name[:200]}' in {log}.{hint} `counterflow inspect` lists them all.")
 
     def column(self, term: Term, found: Measured) -> Column:
@@ -51,6 +56,21 @@ class Vocabulary(Names):
         found = [self._offer(term, cases) for term in self._listed()]
         perspectives = list(dict.fromkeys(one.perspective for one in found))
         return tuple(sorted(found, key=lambda one: perspectives.index(one.perspective)))
+
+    def _across_at(self, text: str) -> str:
+        """Each side of an `@` is matched by itself, as a long activity would hide a slip in a short attribute.
+
+        A name without one may be an event attribute that lacks its activity.
+        """
+        name, at, step = text.partition("@")
+        places = self.recording.places
+        if not at and _near(name, self.process.case_attributes.names):
+            return ""
+        options = []
+        for attribute in _near(name, places):
+            steps = _near(step, places[attribute]) or list(places[attribute])
+            options += [f"'{self.event_attribute(attribute, each).name}'" for each in steps[:1]]
+        return f" Did you mean {' or '.join(options)}?" if options and "(" not in name else ""
 
     def _offer(self, term: Term, cases: Situations) -> Offer:
         measure = term.measure
@@ -95,3 +115,12 @@ class Vocabulary(Names):
         """An attribute's order holds at every activity."""
         given = self.process.settings.ordered
         return {self.process.attributes.find(name) or self.term(name).name: given[name] for name in given}
+
+
+def _near(text: str, names: Iterable[str]) -> list[str]:
+    """The name itself, or else those that are spelled alike or hold the text."""
+    folded, text = {name.casefold(): name for name in names}, text.strip().casefold()[:200]
+    if text in folded:
+        return [folded[text]]
+    alike = get_close_matches(text, folded) or [name for name in folded if len(text) > 2 and text in name]
+    return [folded[name] for name in alike[:3]]

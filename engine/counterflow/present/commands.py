@@ -21,15 +21,19 @@ _REPEATED = {
 }
 
 
-def explain_command(path: Path | None, settings: Settings, target: str, goal: str, case: str | None) -> str:
+def explain_command(
+    paths: Sequence[Path], settings: Settings, target: str, goal: str, case: str | None
+) -> str:
     """A new question on the same log: a shell command, or Python for a log that is not a file."""
-    if path is None:
+    sample = settings.sample if case is None else None
+    if not paths:
         call = "explain_all()" if case is None else f"explain({case!r})"
-        return f"counterflow.Study(log, target={target!r}, goal={goal!r}{', table=True' * settings.table}).{call}"
-    log = f"./{path}" if str(path).startswith("-") else str(path)
+        more = ", table=True" * settings.table + f", sample={sample}" * bool(sample)
+        return f"counterflow.Study(log, target={target!r}, goal={goal!r}{more}).{call}"
+    logs = [f"./{path}" if str(path).startswith("-") else str(path) for path in paths]
     cases = ["--all"] if case is None else ["--case", case]
-    question = ["--target", target, "--goal", goal, *cases]
-    return shell_command(["counterflow", "explain", log, *_flags(settings), *question])
+    question = ["--target", target, "--goal", goal, *cases, *(["--sample", str(sample)] if sample else [])]
+    return shell_command(["counterflow", "explain", *logs, *_flags(settings), *question])
 
 
 def shell_command(words: Sequence[str]) -> str:

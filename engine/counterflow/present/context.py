@@ -14,11 +14,13 @@ from counterflow.goal import Goal
 from counterflow.model.discovery.graph import CausalGraph
 from counterflow.present.blocks import Block, Code, Paragraph
 from counterflow.present.commands import duration_goal, explain_command
-from counterflow.present.phrases import counted
+from counterflow.present.segments import tally_sentences
 from counterflow.present.sentences import Narrator
 from counterflow.questions.drivers.results import Era
 from counterflow.questions.model_summary import ModelSummary
 from counterflow.questions.results import Curve, Situation
+from counterflow.questions.summary import Summariser
+from counterflow.questions.tally import Tally
 from counterflow.settings import Settings
 
 
@@ -31,12 +33,14 @@ class Details:
     curves: Callable[[int], tuple[Curve, ...]]
     timeline: Callable[[int], tuple[Step, ...]]
     era: Callable[[int], Era | None]  # of a row, if it was a bad one
+    tally: Callable[[], Tally]
+    summariser: Callable[[bool], Summariser]  # of the whole log, or of some cases
 
 
 @dataclass(frozen=True, eq=False)
 class Context:
     settings: Settings
-    path: Path | None  # of the log, where it is a file
+    paths: Sequence[Path]  # of the log, where it is in files
     log_name: str
     table: SituationTable
     features: Mapping[str, Feature]  # of the model, and the choices among them
@@ -86,10 +90,10 @@ class Context:
     def title(self, situation: Situation) -> str:
         return f"Case {situation.case}" + (f", situation {situation.number}" if self.repeats else "")
 
-    def tally(self, missed: int, running: int) -> str:
+    def tally(self) -> list[str]:
+        """How many missed the goal, and what is counted apart."""
         goal = f"{self.target.label}: {self.goal.words}"
-        rest = f", and {running:,} more had not finished" if running else ""
-        return f"{missed:,} of {counted(len(self.table), self.noun)} missed the goal ({goal}){rest}."
+        return tally_sentences(self.details.tally(), self.noun, goal, filtered=bool(self.settings.where))
 
     def command(self, spent: TimeSpent, case: str | None) -> str:
         """The command that makes a stretch of time the target, with its typical length as the goal.
@@ -97,12 +101,12 @@ class Context:
         Where that is 0, the goal is to halve it: the cases that skip the step are not in the new question.
         """
         goal = duration_goal(spent.typical or spent.seconds / 2)
-        return explain_command(self.path, self.settings, spent.feature.name, goal, case)
+        return explain_command(self.paths, self.settings, spent.feature.name, goal, case)
 
     def invitation(self, spent: TimeSpent, case: str | None) -> list[Block]:
         """Empty unless the log is a file, which a command can name."""
         blocks = Paragraph(f"To explain {spent.feature.label}:", aside=True), Code(self.command(spent, case))
-        return list(blocks) if self.path else []
+        return list(blocks) if self.paths else []
 
     def situation(self, row: int) -> Situation:
         table, target = self.table, self.table[self.table.target]

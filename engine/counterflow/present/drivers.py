@@ -20,7 +20,6 @@ from counterflow.present.segments import (
     percents,
     shifted,
     standing,
-    tally_sentences,
 )
 from counterflow.present.sentences import title
 from counterflow.present.view import Json, Plottable
@@ -67,8 +66,7 @@ class Drivers(Plottable):
     def sentences(self) -> list[str]:
         """The counts, the main drivers and the worst era."""
         findings, context = self.findings, self.context
-        goal = f"{context.narrator.target.label}: {findings.goal.words}"
-        said = tally_sentences(findings.tally, context.noun, goal, bool(context.settings.where))
+        said = context.tally()
         said += [driver_sentence(driver, context.noun) for driver in findings.main_drivers[:_MOST_TOLD]]
         if findings.worst_era:
             said.append(era_sentence(findings.worst_era, context.noun))

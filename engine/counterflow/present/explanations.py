@@ -67,9 +67,9 @@ class Explanations(_Results[Result]):
     @cached_property
     def summary(self) -> Overview:
         """Which levers would have saved how many of these cases."""
-        overview = Overview(self.context, self.whole_log)
-        overview.add(self.results)
-        return overview
+        summariser = self.context.details.summariser(self.whole_log)
+        summariser.add(result.answer for result in self)
+        return Overview(self.context, summariser.summary())
 
     def for_customer(self) -> CustomerLetter:
         """Only the changes and the outcome of one case: nothing of the model, the staff or other cases."""
@@ -77,10 +77,11 @@ class Explanations(_Results[Result]):
 
     def blocks(self) -> list[Block]:
         blocks = [block for result in self for block in result.blocks()]
-        return blocks + self.summary.blocks() if self.whole_log else blocks
+        return self.summary.blocks() + blocks if self.whole_log else blocks
 
     def to_dict(self) -> Json:
-        return {"results": [result.to_dict() for result in self], **self.summary.closing()}
+        rest = closing(self.context, self.summary if self.whole_log else None)
+        return {"results": [result.to_dict() for result in self], **rest}
 
     def to_frame(self) -> pd.DataFrame:
         """A row per explanation, and one with rank 0 for a situation without any."""
@@ -134,3 +135,8 @@ class WhatIfs(_Results[Counterfactual]):
                 f"A plot shows one situation, and there are {counted(len(self), 'result')}. Pick one."
             )
         return outcomes_figure(self.context.narrator, self[0].subject, [self[0].outcome])
+
+
+def closing(context: Context, overview: Overview | None) -> Json:
+    """What follows the results in `explain`'s JSON."""
+    return ({"summary": overview.to_dict()} if overview else {}) | context.about()

@@ -6,72 +6,86 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
+from counterflow.features.measures import MEASURES
+from counterflow.features.measures.definition import Takes
 from counterflow.features.offer import Offer
-from counterflow.features.table import SituationTable
-from counterflow.log.event_log import MICROSECONDS, EventLog
 from counterflow.present.blocks import Block, Code, Heading, Paragraph, Table
 from counterflow.present.commands import duration_goal, explain_command
 from counterflow.present.phrases import counted
 from counterflow.present.view import Json, View
+from counterflow.questions.first_question import Contents, FirstQuestion
 from counterflow.settings import Settings
-from counterflow.values import Floats, Kind, Scale
+from counterflow.values import Kind, Scale
 
 _LONGEST_EXAMPLE = 32
 _MOST_ALIKE = 3
-_ON_TIME = 0.75  # the share of cases that the suggested goal lets pass
+_COMPOSED = [
+    f"{word}({takes})"
+    for word, takes in MEASURES
+    if takes in (Takes.PAIR, Takes.POINTS, Takes.LIMIT, Takes.FEATURES, Takes.NAME)
+]
 
 
 @dataclass(frozen=True, repr=False)
 class Inspection(View):
     settings: Settings
-    path: Path | None
-    read: EventLog | SituationTable
+    paths: Sequence[Path]
+    contents: Contents
     features: Sequence[Offer]
     brief: bool = False  # the text has one line for a measure that many activities have
 
     @property
     def cases(self) -> int:
-        return len(self._log.case_ids) if self._log else len(set(self._rows.cases))
+        return self.contents.cases
 
     @property
     def events(self) -> int:
         """As the file counts them."""
-        return self._log.events if self._log else 0
+        return self.contents.rows if self.activities else 0
 
     @property
     def activities(self) -> list[str]:
-        return list(self._log.activities) if self._log else []
+        return list(self.contents.activities)
 
     @property
     def notes(self) -> list[str]:
-        return list((self._log or self._rows).notes)
+        return list(self.contents.notes)
 
     @property
     def headline(self) -> str:
-        if self._log is None:
-            sizes = [counted(len(self._rows), "row"), counted(len(self.features), "feature")]
-        else:
+        if self.activities:
             sizes = [counted(self.events, "event"), counted(len(self.activities), "activity", "activities")]
-        name = self.path.name if self.path else self._log.name if self._log else "the table"
+        else:
+            sizes = [counted(self.contents.rows, "row"), counted(len(self.features), "feature")]
+        name = self.paths[0].name if len(self.paths) == 1 else self.contents.name
         return f"{name}: {counted(self.cases, 'case')}, {', '.join(sizes)}"
 
     @property
     def command(self) -> str:
-        """An `explain` command that runs on this log: a question about its worst quarter."""
-        target, goal = _log_question(self._log) if self._log else _table_question(self._rows)
-        command = explain_command(self.path, self.settings, target, goal, None)
-        return f"{command} --report report.html" if self.path else command
+        """An `explain` command that runs on this log: about its worst quarter, or a sample of that."""
+        question = self.contents.question
+        settings = self.settings.replace(sample=self.settings.sample or question.sample)
+        command = explain_command(self.paths, settings, question.target, _goal(question), None)
+        return f"{command} --report report.html" if self.paths else command
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading(self.headline)]
-        if self._log:
-            blocks += [Paragraph(_period(self._log)), Heading("Activities"), _activity_table(self._log)]
+        if self.contents.period:
+            first, last = map(Scale(Kind.DATE).format, self.contents.period)
+            stamps = "a start and an end" if self.contents.has_starts else "one timestamp each"
+            done = sorted(self.contents.activities.items(), key=lambda item: -item[1])
+            blocks += [
+                Paragraph(f"From {first} to {last} (UTC). Activities have {stamps}."),
+                Heading("Activities"),
+                Table(["Name", "Times done"], [[name, f"{times:,}"] for name, times in done], numbers=[1]),
+            ]
         for perspective in dict.fromkeys(offer.perspective for offer in self.features):
             offers = [offer for offer in self.features if offer.perspective == perspective]
             blocks += [Heading(f"Features: {perspective}"), _offer_table(self._lines(offers))]
+        if self.activities:
+            blocks += [Heading("Features that you put together"), Code("\n".join(_COMPOSED))]
         if self.brief and len(self._lines(self.features)) < len(self.features):
             blocks.append(Paragraph("\nEvery name is listed in a pipe or a file, and by --json.", aside=True))
         return [*blocks, Heading("A first question"), Code(self.command)]
@@ -106,27 +120,6 @@ class Inspection(View):
             )
         ]
 
-    @property
-    def _log(self) -> EventLog | None:
-        return self.read if isinstance(self.read, EventLog) else None
-
-    @property
-    def _rows(self) -> SituationTable:
-        assert isinstance(self.read, SituationTable)
-        return self.read
-
-
-def _period(log: EventLog) -> str:
-    first, last = (Scale(Kind.DATE).format(int(at) / MICROSECONDS) for at in (log.start.min(), log.end.max()))
-    stamps = "a start and an end" if log.has_starts else "one timestamp each"
-    return f"From {first} to {last} (UTC). Activities have {stamps}."
-
-
-def _activity_table(log: EventLog) -> Table:
-    counts = np.bincount(log.activity, minlength=len(log.activities))
-    rows = [[log.activities[i], f"{counts[i]:,}"] for i in np.argsort(-counts, kind="stable")]
-    return Table(["Name", "Times done"], rows, numbers=[1])
-
 
 def _offer_table(offers: Sequence[Offer]) -> Table:
     width = 4 if any(offer.missing is not None for offer in offers) else 3
@@ -143,23 +136,8 @@ def _share(missing: float | None) -> str:
     return "" if missing is None else "<1%" if 0 < missing < 0.01 else f"{missing:.0%}"
 
 
-def _log_question(log: EventLog) -> tuple[str, str]:
-    firsts = log.offsets[:-1][np.diff(log.offsets) > 0]
-    spans = np.maximum.reduceat(log.end, firsts) - np.minimum.reduceat(log.start, firsts)
-    return "duration()", duration_goal(_cut(spans / MICROSECONDS))
-
-
-def _table_question(table: SituationTable) -> tuple[str, str]:
-    column = table[table.target]
-    scale, values = column.feature.scale, column.values[column.observed]
+def _goal(question: FirstQuestion) -> str:
+    scale, limit = question.scale, question.limit
     if not scale.numeric:
-        return (
-            table.target,
-            f"== {scale.format(float(np.bincount(values.astype(int), minlength=1).argmax()))}",
-        )
-    cut = _cut(values)
-    return table.target, duration_goal(cut) if scale.kind is Kind.DURATION else f"<= {scale.plain(cut)}"
-
-
-def _cut(values: Floats) -> float:
-    return float(np.quantile(values, _ON_TIME, method="lower")) if len(values) else 0.0
+        return f"== {scale.format(limit)}"
+    return duration_goal(limit) if scale.kind is Kind.DURATION else f"<= {scale.plain(limit)}"

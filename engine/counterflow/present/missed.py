@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from counterflow.present.blocks import Block, Paragraph, Table
@@ -33,8 +32,7 @@ class Missed(View):
 
     @property
     def headline(self) -> str:
-        running = int(np.count_nonzero(~self.context.table.finished[self.rows]))
-        return self.context.tally(len(self) - running, running)
+        return " ".join(self.context.tally())
 
     def blocks(self) -> list[Block]:
         first = [self[index] for index in range(min(len(self), _MOST_LISTED))]

@@ -1,195 +1,253 @@
-"""The whole log: which levers would have saved how many cases, by how much, and which kinds of case."""
+"""The summary of many answers: what drives the misses, and which changes would have saved how many."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import asdict, dataclass, fields
-from statistics import median, median_low, mode
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from counterflow.features.table import Feature
-from counterflow.features.time_spent import TimeSpent
+from counterflow.features.table import Nature
 from counterflow.present.blocks import Block, Heading, Paragraph, Table
 from counterflow.present.context import Context
-from counterflow.present.kinds import kind_of_case
+from counterflow.present.drivers import Drivers
 from counterflow.present.phrases import amount, counted, listed
-from counterflow.present.results import Result
+from counterflow.present.segments import described, percent
 from counterflow.present.sentences import CORRELATIONAL, title
 from counterflow.present.view import Json, Plottable
 from counterflow.questions.results import Status
+from counterflow.questions.summary import Advice, Estimate, Summary
+from counterflow.values import Kind
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _VERDICTS = {
-    Status.REACHED: "{:,} can be fixed",
-    Status.BEST_EFFORT: "{:,} can only be given a better chance",
-    Status.NOT_FOUND: "nothing was found for {:,}",
-    Status.ALREADY_MET: "no change is needed for {:,}",
+    Status.REACHED: "{} can be fixed",
+    Status.BEST_EFFORT: "{} can only be given a better chance",
+    Status.NOT_FOUND: "nothing was found for {}",
+    Status.ALREADY_MET: "no change is needed for {}",
 }
+_MOST_DELAYS = 3
+_MOSTLY = 0.9
 
 
 @dataclass(frozen=True)
 class LeverSummary:
+    """An `Advice` in words, which documents the counts."""
+
     name: str
     label: str
-    saved: int  # situations where it is in an explanation that meets the confidence
-    alone: int  # those of them where no other change is needed
-    improved: int  # situations where it is in a best effort
-    change: str  # the typical one
-    gain: float | None  # the median move of a numeric target, in its unit
-    kinds: str  # where it saves most, if anything sets those cases apart
+    change: str
+    adds: int
+    adds_interval: tuple[int, int] | None
+    saved: int
+    alone: int
+    improved: int
+    gain: float | None
+    kinds: str
 
 
-class _Use(NamedTuple):
-    """A few numbers from a situation's first explanation with one lever."""
-
-    row: int
-    saves: bool
-    alone: bool
-    after: float
-    move: float
-    gain: float
-
-
+@dataclass(frozen=True, repr=False)
 class Overview(Plottable):
-    """Takes results batch by batch, and keeps none of them."""
+    context: Context
+    summary: Summary
 
-    def __init__(self, context: Context, whole_log: bool) -> None:
-        self.context, self.whole_log = context, whole_log
-        self.statuses: Counter[Status] = Counter()
-        self.running = 0
-        self.expected = 0.0  # the number that the first explanations would save
-        self._missed: list[int] = []
-        self._uses: defaultdict[str, list[_Use]] = defaultdict(list)
-        self._longest: Counter[str] = Counter()
-        self._stretches: dict[str, TimeSpent] = {}
+    @property
+    def statuses(self) -> Counter[Status]:
+        """Of the finished situations."""
+        return Counter({status: count.value for status, count in self.summary.statuses.items()})
 
-    def add(self, results: Iterable[Result]) -> None:
-        for result in results:
-            self.statuses[result.answer.status] += 1
-            self.running += result.subject.running
-            if result.answer.status is not Status.ALREADY_MET:
-                self._missed.append(result.subject.row)
-                for spent in result.time_spent[:1]:
-                    self._longest[spent.feature.label] += 1
-                    self._stretches.setdefault(spent.feature.label, spent)
-                self._add_levers(result)
+    @property
+    def drivers(self) -> Drivers | None:
+        """Where the summary is of the whole log."""
+        return Drivers(self.context, self.summary.findings) if self.summary.findings else None
+
+    @property
+    def legend(self) -> str:
+        noun = self.context.noun
+        return (
+            f"Adds: the {noun}s that it is expected to save beyond the rows above, so these add up. "
+            "Fixes: it is in an explanation that reaches the confidence. Alone: no other change is needed. "
+            f"Improves: it raises the chance, short of that. In these three, a {noun} counts in every row that helps."
+        )
 
     def levers(self) -> list[LeverSummary]:
-        """Those that save most come first."""
-        features = self.context.features
-        summaries = [self._summary(features[name], uses) for name, uses in self._uses.items()]
-        return sorted(summaries, key=lambda lever: (-lever.saved, -lever.alone, -lever.improved, lever.name))
+        """In the order of what they add."""
+        return list(map(_lever, self.summary.advice))
 
     def sentences(self) -> list[str]:
-        context, statuses = self.context, self.statuses
-        finished = statuses.total() - self.running
-        some = f"Explained {counted(statuses.total(), context.noun)}."
-        said = [context.tally(finished, self.running) if self.whole_log else some]
-        verdicts = [words.format(statuses[status]) for status, words in _VERDICTS.items() if statuses[status]]
-        if verdicts:
-            said.append(f"At {context.settings.confidence * 100:g}% confidence, {listed(verdicts)}.")
-        if round(self.expected):
-            said.append(f"Following each one's first explanation would save about {self.expected:,.0f}.")
-        if self._longest:
-            stretches = (f"{label} ({number:,})" for label, number in self._longest.most_common(3))
-            said.append(f"The largest delay was most often {listed(stretches)}.")
-        return [*said, CORRELATIONAL] if context.correlational else said
+        return [sentence for paragraph in self._paragraphs() for sentence in paragraph]
 
     def next_question(self) -> list[Block]:
         """The command that makes the commonest delay the target."""
-        commonest = [self._stretches[label] for label, _ in self._longest.most_common(1)]
-        return [block for spent in commonest for block in self.context.invitation(spent, None)]
+        return [
+            block for spent, _ in self.summary.longest[:1] for block in self.context.invitation(spent, None)
+        ]
 
     def lever_table(self, levers: list[LeverSummary]) -> Table:
-        scale = self.context.narrator.target.scale
-        header = ["Lever", "Saves", "Alone", "Improves", "Typical change", "Typical gain", "Works best where"]
+        header = ["Lever", "Change", "Adds", "Fixes", "Alone", "Improves", "Gain alone", "Works best where"]
         rows = [
             [
                 lever.label,
-                *(f"{number:,}" for number in (lever.saved, lever.alone, lever.improved)),
                 lever.change,
-                "" if lever.gain is None else amount(scale, lever.gain),
+                _number(Estimate(lever.adds, lever.adds_interval)),
+                *(f"{number:,}" for number in (lever.saved, lever.alone, lever.improved)),
+                "" if lever.gain is None else amount(self.context.target.scale, lever.gain),
                 lever.kinds,
             ]
             for lever in levers
         ]
-        filled = [i for i in range(len(header)) if i < 5 or any(row[i] for row in rows)]
-        return Table([header[i] for i in filled], [[row[i] for i in filled] for row in rows], (1, 2, 3))
+        filled = [i for i in range(len(header)) if not rows or any(row[i] for row in rows)]
+        return Table([header[i] for i in filled], [[row[i] for i in filled] for row in rows], (2, 3, 4, 5))
 
     def blocks(self) -> list[Block]:
-        blocks: list[Block] = [Heading("Summary"), *map(Paragraph, self.sentences())]
-        tables = [self.lever_table(levers)] if (levers := self.levers()) else []
-        return [*blocks, *tables, *self.next_question()]
+        blocks: list[Block] = [
+            Heading("Summary"),
+            *(Paragraph(" ".join(each)) for each in self._paragraphs()),
+        ]
+        if levers := self.levers():
+            blocks += [self.lever_table(levers), Paragraph(self.legend, aside=True)]
+        return [*blocks, *self.next_question()]
 
     def to_dict(self) -> Json:
+        summary = self.summary
+        whole_log = self.drivers.to_dict() if self.drivers is not None else {}
+        estimates = {"expected_saved": summary.expected_saved, "together": summary.together}
+        estimates |= {status.value: count for status, count in summary.statuses.items()}
+        intervals = {name: estimate.interval for name, estimate in estimates.items()}
         return {
             "situations": len(self.context.table),
-            "explained": self.statuses.total(),
-            "running": self.running,
-            "expected_saved": round(self.expected, 1),
-            "statuses": {status.value: self.statuses[status] for status in Status},
+            "explained": summary.explained,
+            "running": sum(summary.running.values()),
+            **whole_log.get("counts", {}),
+            "statuses": {status.value: count for status, count in self.statuses.items()},
+            "running_statuses": {status.value: count for status, count in summary.running.items()},
+            "expected_saved": summary.expected_saved.value,
+            "together": {
+                "levers": [advice.feature.name for advice in summary.headlined],
+                "saved": summary.together.value,
+            },
             "levers": [asdict(lever) for lever in self.levers()],
+            "sample": summary.sampled and {"cases": summary.sampled, "intervals": intervals},
+            **{key: whole_log[key] for key in ("drivers", "eras") if whole_log},
             "text": " ".join(self.sentences()),
         }
-
-    def closing(self) -> Json:
-        """What follows the results in `explain`'s JSON."""
-        return ({"summary": self.to_dict()} if self.whole_log else {}) | self.context.about()
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(map(asdict, self.levers()), columns=[each.name for each in fields(LeverSummary)])
 
     def plot(self) -> "Figure":
-        from counterflow.present.figures.bars import levers_figure
+        from counterflow.present.figures.bars import bars_figure
 
-        counts = [(lever.label, lever.saved, lever.improved) for lever in self.levers()]
-        return levers_figure(counts, self.context.noun)
+        bars = [
+            (f"{each.label}: {each.change}", each.adds, f"{each.adds:,}")
+            for each in self.levers()
+            if each.adds
+        ]
+        return bars_figure(bars, f"{self.context.noun.capitalize()}s saved, beyond the changes above")
 
-    def _add_levers(self, result: Result) -> None:
-        answer = result.answer
-        baseline = answer.unchanged.predicted if answer.unchanged else result.subject.observed
-        for first in answer.explanations[:1]:
-            anyway = answer.unchanged.probability if answer.unchanged else None
-            self.expected += (first.outcome.probability or 0) - (anyway or 0)
-        saves, uses = answer.status is Status.REACHED, {}
-        for outcome in (explanation.outcome for explanation in reversed(answer.explanations)):
-            alone, gain = saves and len(outcome.changes) == 1, abs(outcome.predicted - baseline)
-            for change in outcome.changes:
-                move = change.after - change.before
-                uses[change.feature.name] = _Use(result.subject.row, saves, alone, change.after, move, gain)
-        for name, use in uses.items():
-            self._uses[name].append(use)
+    def _paragraphs(self) -> list[list[str]]:
+        some = [f"Explained {counted(self.summary.explained, self.context.noun)}."]
+        opening = some if self.drivers is None else self.drivers.sentences()
+        closing = [*self._verdicts(), *self._delays(), *[CORRELATIONAL] * self.context.correlational]
+        return [paragraph for paragraph in (opening, self._savings(), closing) if paragraph]
 
-    def _summary(self, feature: Feature, uses: list[_Use]) -> LeverSummary:
-        """What is typical is taken from the cases that the lever saves, if there are any."""
-        saving = [use for use in uses if use.saves]
-        gains = _known(use.gain for use in saving or uses)
-        rows = [use.row for use in saving]
-        return LeverSummary(
-            feature.name,
-            title(feature),
-            saved=len(saving),
-            alone=sum(use.alone for use in saving),
-            improved=len(uses) - len(saving),
-            change=_typical_change(feature, saving or uses),
-            gain=float(median(gains)) if gains and self.context.narrator.target.scale.numeric else None,
-            kinds=kind_of_case(self.context.table, np.array(self._missed), rows, feature.name),
+    def _savings(self) -> list[str]:
+        summary, noun = self.summary, self.context.noun
+        said = []
+        if summary.sampled:
+            said.append(
+                f"What follows is scaled from a random sample of {summary.sampled:,} of the misses, "
+                "with 90% intervals."
+            )
+        if changes := [_doing(advice) for advice in summary.headlined]:
+            opening = "The changes that save most are" if changes[1:] else "The change that saves most is"
+            joined = f"{'; '.join(changes[:-1])}; and {changes[-1]}" if changes[1:] else changes[0]
+            misses = self.statuses.total() - self.statuses[Status.ALREADY_MET]
+            said.append(
+                f"{opening} {joined}. {'Together they' if changes[1:] else 'It'} would save about "
+                f"{_number(summary.together)} of the {counted(misses, f'missed {noun}')}."
+            )
+        if summary.expected_saved.value > summary.together.value:
+            said.append(
+                f"The likeliest explanation of each would save about {_number(summary.expected_saved)}."
+            )
+        return said
+
+    def _verdicts(self) -> list[str]:
+        summary, said = self.summary, []
+        confidence = f"{self.context.settings.confidence * 100:g}% confidence"
+        if finished := [_VERDICTS[key].format(_number(n)) for key, n in summary.statuses.items() if n.value]:
+            said.append(f"At {confidence}, {listed(finished)}.")
+        if running := [_VERDICTS[key].format(f"{n:,}") for key, n in summary.running.items() if n]:
+            explained = counted(sum(summary.running.values()), f"running {self.context.noun}")
+            said.append(
+                f"Apart from those, of {explained}, {listed(running)}."
+                if finished
+                else f"Of {explained}, {listed(running)}."
+            )
+        return said
+
+    def _delays(self) -> list[str]:
+        delays = [
+            f"{spent.feature.label} ({number:,})" for spent, number in self.summary.longest[:_MOST_DELAYS]
+        ]
+        return [f"The largest delay was most often {listed(delays)}."] if delays else []
+
+
+def _number(estimate: Estimate) -> str:
+    return f"{estimate.value:,}" + (" ({:,} to {:,})".format(*estimate.interval) if estimate.interval else "")
+
+
+def _lever(advice: Advice) -> LeverSummary:
+    kind = advice.best_kind
+    kinds = (
+        f"{described(kind.conditions)} (fixes {percent(kind.share)}, against {percent(kind.share_otherwise)})"
+        if kind
+        else ""
+    )
+    return LeverSummary(
+        advice.feature.name,
+        title(advice.feature),
+        _change(advice),
+        advice.adds.value,
+        advice.adds.interval,
+        advice.saved,
+        advice.alone,
+        advice.improved,
+        advice.gain,
+        kinds,
+    )
+
+
+def _change(advice: Advice) -> str:
+    """As in "down by 3 days" or "most often to Ann"."""
+    scale, way = advice.feature.scale, {1: "up", -1: "down", 0: ""}[advice.direction]
+    if advice.move is not None:
+        return f"{way} by {amount(scale, advice.move)}"
+    return " ".join(
+        filter(None, (way, "most often" * (advice.agreement < _MOSTLY), f"to {scale.format(advice.value)}"))
+    )
+
+
+def _doing(advice: Advice) -> str:
+    """As in "shortening the wait for Approve, typically by 3 days"."""
+    feature, down = advice.feature, advice.direction < 0
+    if feature.nature is Nature.OCCURRENCE and feature.activity:
+        more = f"doing {feature.activity}" + " more often" * (advice.value > 1)
+        skipped = advice.value == 0 and advice.agreement >= _MOSTLY
+        return (
+            f"skipping {feature.activity}"
+            if skipped
+            else f"doing {feature.activity} less often"
+            if down
+            else more
         )
-
-
-def _known(values: Iterable[float]) -> list[float]:
-    return [value for value in values if not math.isnan(value)]
-
-
-def _typical_change(feature: Feature, uses: list[_Use]) -> str:
-    moves = _known(use.move for use in uses)
-    if not feature.scale.numeric or not moves:
-        return f"to {feature.scale.format(mode(use.after for use in uses))}"
-    usual = max([move for move in moves if move < 0], [move for move in moves if move >= 0], key=len)
-    way = ("mostly " if len(usual) < 0.9 * len(moves) else "") + ("down" if usual[0] < 0 else "up")
-    return f"{way} by {amount(feature.scale, median_low(usual))}"
+    if advice.move is None:
+        change = f"changing {feature.label}{',' * (advice.agreement < _MOSTLY)} {_change(advice)}"
+    else:
+        verbs = (
+            ("lengthening", "shortening") if feature.scale.kind is Kind.DURATION else ("raising", "lowering")
+        )
+        change = f"{verbs[down]} {feature.label}, typically by {amount(feature.scale, advice.move)}"
+    return change + " (if that is yours to set)" * advice.assumed

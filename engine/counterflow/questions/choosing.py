@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from counterflow.errors import InputError, did_you_mean
 from counterflow.features.table import SituationTable
 from counterflow.goal import Goal
-from counterflow.questions.results import Situation
+from counterflow.questions.results import Answer, Situation
 from counterflow.values import Bools, Ints
 
 _MOST_COMPARED = 20_000
@@ -40,6 +40,26 @@ def chosen_rows(
             raise InputError(f"Case '{case}' has no situation {situation}. Choose from {numbers}.")
         chosen += numbered or [row for row in rows if wanted[row]] or rows
     return np.array(chosen, dtype=np.int64)
+
+
+def sampled(table: SituationTable, rows: Ints, size: int | None, seed: int) -> Ints:
+    """At most `size` rows: a simple random sample of the misses, and running ones only where those are too few.
+
+    Neither the order of the file nor the size changes which come first.
+    """
+    if size is None or len(rows) <= size:
+        return rows
+    by_id = rows[np.lexsort((table.situations[rows], table.cases[rows]))]
+    shuffled = np.random.default_rng(seed).permutation(by_id)
+    return np.sort(shuffled[np.argsort(~table.finished[shuffled], kind="stable")[:size]])
+
+
+def worst(answers: Sequence[Answer], goal: Goal, most: int) -> list[Answer]:
+    """Those furthest from the goal; of equals, those with an explanation first. Running ones come last."""
+    gaps = goal.shortfall(np.array([answer.situation.observed for answer in answers]))
+    gaps[[answer.situation.running for answer in answers]] = -1
+    order = np.lexsort((np.array([not answer.explanations for answer in answers]), -gaps))
+    return [answers[index] for index in order[:most]]
 
 
 def siblings(table: SituationTable, goal: Goal) -> Callable[[Situation], tuple[int, ...]]:

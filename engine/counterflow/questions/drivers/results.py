@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterflow.features.table import Feature
-from counterflow.goal import Goal
 from counterflow.questions.drivers.conditions import Condition
 from counterflow.questions.tally import Tally
 from counterflow.roles.assessment import Role
@@ -101,7 +100,6 @@ class TimeLost:
 
 @dataclass(frozen=True)
 class Findings:
-    goal: Goal
     tally: Tally
     drivers: tuple[Driver, ...]
     eras: tuple[Era, ...]

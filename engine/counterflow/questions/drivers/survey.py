@@ -66,7 +66,6 @@ def _findings(inquiry: Inquiry, counts: Tally, history: History | None) -> Findi
     findings = find_segments([known[c.feature.name] for c in columns], misses, known.clusters, eras, late)
     drivers = [_driver(finding, known, misses, fit) for finding in findings]
     return Findings(
-        goal,
         counts,
         tuple(drivers),
         history.eras if history else (),
