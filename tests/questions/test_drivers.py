@@ -141,6 +141,16 @@ def test_a_drivers_conditions_choose_its_cases():
         assert len(study.replace(where=where).inquiry.fit.source.table(())) == driver["cases"]
 
 
+def test_a_case_from_a_bad_spell_is_told_so():
+    log = benchmark.simulate(0)
+    study, in_spell = Study(log.events, **LATE), np.abs(log.days - np.mean(log.spell)) < 10
+    inside, outside = (
+        study.explain(f"c{np.argmax(log.missed & rows)}") for rows in (in_spell, log.days < 30)
+    )
+    assert inside[0].to_dict()["era"].items() <= study.drivers().to_dict()["eras"][1].items()
+    assert ("bad spell" in str(inside), "bad spell" in str(outside)) == (True, False)
+
+
 def test_the_users_word_on_a_role_holds(claims):
     found = claims[0].replace(roles={"Load": "hindsight"}).drivers()
     assert [driver["feature"] for driver in found.to_dict()["drivers"]] == ["Colour"]

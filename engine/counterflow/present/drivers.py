@@ -15,6 +15,7 @@ from counterflow.present.segments import (
     day,
     described,
     driver_sentence,
+    era_dict,
     era_sentence,
     percent,
     percents,
@@ -98,7 +99,7 @@ class Drivers(Plottable):
         turns = [Turn((), None), *findings.turns]
         return {
             "drivers": [_driver_dict(driver, self.context.noun) for driver in findings.drivers],
-            "eras": [_era_dict(era, turn) for era, turn in zip(findings.eras, turns, strict=False)],
+            "eras": [_turn_dict(era, turn) for era, turn in zip(findings.eras, turns, strict=False)],
             "wait_changes": list(map(_wait_dict, findings.wait_changes)),
             "time": list(map(_time_dict, findings.time_lost)),
             "counts": asdict(findings.tally),
@@ -189,12 +190,9 @@ def _driver_dict(driver: Driver, noun: str) -> Json:
     }
 
 
-def _era_dict(era: Era, turn: Turn) -> Json:
+def _turn_dict(era: Era, turn: Turn) -> Json:
     return {
-        "from": day(era.first),
-        "to": day(era.last),
-        "cases": era.cases,
-        "missed": round(era.missed, 4),
+        **era_dict(era),
         "interval": [round(end, 4) for end in era.interval],
         "changes": list(map(_shift_dict, turn.shifts)),
         "text": "; ".join(_changes(turn)),

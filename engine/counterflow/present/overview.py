@@ -76,7 +76,7 @@ class Overview(Plottable):
         return list(map(_lever, self.summary.advice))
 
     def sentences(self) -> list[str]:
-        return [sentence for paragraph in self._paragraphs() for sentence in paragraph]
+        return [sentence for paragraph in self.paragraphs() for sentence in paragraph]
 
     def next_question(self) -> list[Block]:
         """The command that makes the commonest delay the target."""
@@ -103,7 +103,7 @@ class Overview(Plottable):
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [
             Heading("Summary"),
-            *(Paragraph(" ".join(each)) for each in self._paragraphs()),
+            *(Paragraph(" ".join(each)) for each in self.paragraphs()),
         ]
         if levers := self.levers():
             blocks += [self.lever_table(levers), Paragraph(self.legend, aside=True)]
@@ -146,7 +146,7 @@ class Overview(Plottable):
         ]
         return bars_figure(bars, f"{self.context.noun.capitalize()}s saved, beyond the changes above")
 
-    def _paragraphs(self) -> list[list[str]]:
+    def paragraphs(self) -> list[list[str]]:
         some = [f"Explained {counted(self.summary.explained, self.context.noun)}."]
         opening = some if self.drivers is None else self.drivers.sentences()
         closing = [*self._verdicts(), *self._delays(), *[CORRELATIONAL] * self.context.correlational]
@@ -162,7 +162,7 @@ class Overview(Plottable):
             )
         if changes := [_doing(advice) for advice in summary.headlined]:
             opening = "The changes that save most are" if changes[1:] else "The change that saves most is"
-            joined = f"{'; '.join(changes[:-1])}; and {changes[-1]}" if changes[1:] else changes[0]
+            joined = _enumerated(changes)
             misses = self.statuses.total() - self.statuses[Status.ALREADY_MET]
             said.append(
                 f"{opening} {joined}. {'Together they' if changes[1:] else 'It'} would save about "
@@ -195,6 +195,13 @@ class Overview(Plottable):
         return [f"The largest delay was most often {listed(delays)}."] if delays else []
 
 
+def _enumerated(clauses: list[str]) -> str:
+    """With semicolons, where the clauses have commas of their own."""
+    if len(clauses) == 1 or not any("," in clause for clause in clauses):
+        return listed(clauses)
+    return f"{'; '.join(clauses[:-1])}; and {clauses[-1]}"
+
+
 def _number(estimate: Estimate) -> str:
     return f"{estimate.value:,}" + (" ({:,} to {:,})".format(*estimate.interval) if estimate.interval else "")
 
@@ -225,9 +232,10 @@ def _change(advice: Advice) -> str:
     scale, way = advice.feature.scale, {1: "up", -1: "down", 0: ""}[advice.direction]
     if advice.move is not None:
         return f"{way} by {amount(scale, advice.move)}"
-    return " ".join(
-        filter(None, (way, "most often" * (advice.agreement < _MOSTLY), f"to {scale.format(advice.value)}"))
-    )
+    value = f"to {scale.format(advice.value)}"
+    if advice.agreement < _MOSTLY:
+        return f"{way}, most often {value}".removeprefix(", ")
+    return f"{way} {value}".strip()
 
 
 def _doing(advice: Advice) -> str:

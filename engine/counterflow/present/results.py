@@ -15,8 +15,10 @@ from counterflow.present.customer import CustomerLetter
 from counterflow.present.evidence import evidence_json
 from counterflow.present.export import number
 from counterflow.present.frames import answers_frame
+from counterflow.present.segments import era_dict, era_sentence
 from counterflow.present.sentences import caption
 from counterflow.present.view import Json, Plottable
+from counterflow.questions.drivers.results import Era
 from counterflow.questions.results import Answer, Change, Outcome, Situation, Status
 from counterflow.values import Plain
 
@@ -193,10 +195,18 @@ class Result(OfSituation, Plottable):
         return [*heading, remarks.where_time_went(self.time_spent)] if self.time_spent else heading
 
     @cached_property
+    def era(self) -> Era | None:
+        """The one that its case began in, if that was a bad one."""
+        met = self.answer.status is Status.ALREADY_MET
+        return None if met else self.context.details.era(self.subject.row)
+
+    @cached_property
     def afterword(self) -> list[str]:
         """Why it went wrong, the part of sensitive attributes, and siblings that met the goal."""
         narrator, answer = self.context.narrator, self.answer
         said = [remarks.why(narrator, answer.attribution)] if answer.attribution else []
+        if self.era:
+            said.append(f"It began in a bad spell. {era_sentence(self.era, self.context.noun)}")
         said += [remarks.fairness(narrator, self.subject, each) for each in answer.sensitivities]
         return [*said, remarks.siblings(answer.siblings)] if answer.siblings else said
 
@@ -244,6 +254,7 @@ class Result(OfSituation, Plottable):
             "time_spent": [_stretch(each) for each in self.time_spent],
             "command": self.command,
             "why": self._why(),
+            "era": self.era and era_dict(self.era),
             "sensitive": self._sensitive(),
             "siblings": list(map(int, answer.siblings)),
         }

@@ -83,6 +83,10 @@ def era_sentence(era: Era, noun: str) -> str:
     )
 
 
+def era_dict(era: Era) -> dict[str, object]:
+    return {"from": day(era.first), "to": day(era.last), "cases": era.cases, "missed": round(era.missed, 4)}
+
+
 def shifted(shift: Shift) -> str:
     if isinstance(shift.what, Feature):
         moved = "rose" if shift.after > shift.before else "fell"

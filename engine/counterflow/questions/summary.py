@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterflow.features.table import CASE_START, Feature
+from counterflow.features.table import CASE_START, Cell, Feature
 from counterflow.features.time_spent import TimeSpent
 from counterflow.questions.credit import Plan, credits
 from counterflow.questions.drivers.conditions import Condition
@@ -58,6 +58,7 @@ class Advice:
     gain: float | None  # the median move of a numeric target, where it is the only change
     assumed: bool
     best_kind: BestKind | None
+    rows: tuple[int, ...]  # of the explained situations that it is advised for
 
 
 @dataclass(frozen=True)
@@ -222,11 +223,16 @@ class Summariser:
             improved=scaling.count(len(firsts) - len(fixed)),
             gain=median(gains) if gains and self._inquiry.target.scale.numeric else None,
             assumed=name in self._assumed,
-            best_kind=self._best_kind(name, fixed) if with_kind and fixed else None,
+            best_kind=self._best_kind(name, uses[0].direction, fixed) if with_kind and fixed else None,
+            rows=tuple(self._rows[case] for case in sorted(firsts)),
         )
 
-    def _best_kind(self, lever: str, fixed_cases: Sequence[int]) -> BestKind | None:
-        late = np.flatnonzero([status is not Status.ALREADY_MET for status in self._statuses])
+    def _best_kind(self, lever: str, direction: int, fixed_cases: Sequence[int]) -> BestKind | None:
+        """Among the misses that have something to change: that a skipped step cannot be skipped is no finding."""
+        column = self._inquiry.fit.table[lever].take(np.array(self._rows))
+        at_zero = (column.values == 0) & (direction < 0) & (column.feature.scale.kind is not Kind.NUMBER)
+        missed = np.array([status is not Status.ALREADY_MET for status in self._statuses])
+        late = np.flatnonzero(missed & (column.cells != Cell.SKIPPED) & ~at_zero)
         table, fixed = self._inquiry.fit.table.take(np.array(self._rows)[late]), np.isin(late, fixed_cases)
         own = (table.target, CASE_START, lever, self._features[lever].gate)
         columns = [
