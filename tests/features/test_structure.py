@@ -182,3 +182,46 @@ def test_a_shared_parent_id_makes_batches_and_a_shared_amount_does_not(simulated
     assert list(catalogue(log).table([]).clusters) == list(np.arange(300) // 5)
     assert len(set(catalogue(log, cluster="amount").table([]).clusters)) == len(set(amounts))
     assert len(set(catalogue(simulated(early_exits, 300, Amount=amounts)).table([]).clusters)) == 300
+
+
+def test_a_last_step_that_is_done_twice_leaves_nobody_running(simulated, catalogue):
+    log = simulated(lambda rng: [("Accept", 0), ("Complete", rng.uniform(1, 14)), ("Complete", 7)], 60)
+    assert catalogue(log).table([]).finished.all()
+
+
+def test_an_exit_from_any_stage_is_an_ending_behind_a_common_last_step(simulated, catalogue):
+    def course(rng):
+        offered = rng.random() < 0.7
+        ending = "Accept" if offered and rng.random() < 0.6 else "Cancel"
+        return [(name, rng.uniform(1, 2)) for name in ("Ask", *["Offer"] * offered, ending, "File")]
+
+    assert len(set(catalogue(simulated(course)).table([]).endings)) == 2
+
+
+def steps_of_a_few_fixed_lengths(rng):
+    return [
+        ("Ask", 0),
+        *[("Audit", 3)] * (rng.random() < 0.4),
+        ("Build", rng.choice([1, 2, 3])),
+        ("Close", 1),
+    ]
+
+
+def calls_of_a_few_fixed_lengths(rng):
+    calls = [("Call", rng.choice([1, 2])) for _ in range(rng.integers(5))]
+    return [("Ask", 0), *calls, ("Build", rng.choice([0.2, 1, 2])), ("Close", 1)]
+
+
+def a_slower_way_of_fixed_length(rng):
+    return [
+        ("Ask", 0),
+        ("Standard", 5) if rng.random() < 0.5 else ("Quick", rng.uniform(1, 4.5)),
+        ("Close", 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    "course", [steps_of_a_few_fixed_lengths, calls_of_a_few_fixed_lengths, a_slower_way_of_fixed_length]
+)
+def test_steps_of_fixed_length_are_no_timers(simulated, catalogue, course):
+    assert not symptoms(catalogue(simulated(course)))

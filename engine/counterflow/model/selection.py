@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from counterflow.errors import InputError
+from counterflow.features.process import Process
 from counterflow.features.source import FeatureSource
 from counterflow.features.table import SituationTable
 from counterflow.model.discovery.assumptions import Assumptions, assumptions
@@ -40,6 +41,11 @@ class Selection:
                     f"A model file is used as it is, so its edges cannot change and '{name}' cannot apply. "
                     "Change them in the study that learns the model, and save it again."
                 )
+        if saved and source.process and _is_another_process(saved.profile.activities, source.process):
+            raise InputError(
+                f"{source.process.log.name} has none of the model's activities, such as "
+                f"'{saved.profile.activities[0]}'. Is it the right log, and the right activity column?"
+            )
         self.source, self.settings, self.saved = source, settings, saved
 
     @cached_property
@@ -175,3 +181,7 @@ class Selection:
         """The features that the fitting settings ask for."""
         given = map(self.source.resolve, (*self.settings.features, *self.settings.sensitive))
         return [name for name in dict.fromkeys([*given, *self.assumptions.names]) if name != self.target]
+
+
+def _is_another_process(activities: Sequence[str], process: Process) -> bool:
+    return bool(activities) and process.by_activity.keys().isdisjoint(activities)

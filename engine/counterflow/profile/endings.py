@@ -117,11 +117,16 @@ def _behind_common_tails(events: Events, codes: Ints, closers: set[str]) -> Ints
             continue
         within = _shares(events, ways)[rivals]
         exclusive = (within[:, rivals].sum(axis=1) <= 2 - _ALL_BUT_SLIPS).all()
-        if exclusive and (
-            closers >= set(names[rivals]) or np.ptp((within >= _NEARLY_ALL).sum(axis=1)) >= _EARLY
-        ):
+        if exclusive and (closers >= set(names[rivals]) or _one_is_an_exit(within)):
             split[chosen] = split.max() + 1 + ways[chosen]
     return split
+
+
+def _one_is_an_exit(shares: Floats) -> bool:
+    """A rival comes several steps early, or at any stage: before or after a step that another always needs."""
+    needed = (shares >= _ALL_BUT_SLIPS).any(axis=0)
+    either_way = ((shares > 1 - _NEARLY_ALL) & (shares < _NEARLY_ALL)).any(axis=0)
+    return bool(np.ptp((shares >= _NEARLY_ALL).sum(axis=1)) >= _EARLY or (needed & either_way).any())
 
 
 def _last_optional(events: Events, codes: Ints) -> Ints:

@@ -10,6 +10,7 @@ from counterflow.errors import InputError
 from counterflow.features.table import Feature, SituationTable
 from counterflow.goal import Goal, parse_goal
 from counterflow.log.event_log import EventLog
+from counterflow.log.sheet import listing
 from counterflow.questions.actionable import asked_roles, named_levers
 from counterflow.questions.choosing import chosen_rows
 from counterflow.questions.fit import Fit
@@ -96,6 +97,7 @@ class Inquiry:
         notes = [*(self.log.notes if self.log else ()), *fit.table.notes, *fit.notes]
         if not self.settings.actionable and levers:
             notes.append(f"Took these as levers: {'; '.join(levers)}. `counterflow levers` says why.")
+        notes += self._unknown_levels()
         notes += [f"'{name}' is no lever here: {refusal}." for name, refusal in self.refused.items()]
         notes += [
             f"{', '.join(tie.names[:-1])} and {tie.names[-1]} are tied, so they only move together."
@@ -144,6 +146,16 @@ class Inquiry:
         in_causal_order = fit.reference if fit.correlational else fit.reference.select(fit.model.mechanisms)
         levers = [lever.name for lever in self.levers]
         return Posing(fit, self.settings, self._posed(in_causal_order), self.roles, levers, self.refused)
+
+    def _unknown_levels(self) -> list[str]:
+        saved, notes = self.fit.selection.saved, []
+        for name, count in saved.known_levels().items() if saved else ():
+            new = self.fit.table[name].feature.scale.levels[count:]
+            if new and self.fit.model.paths(name):
+                notes.append(
+                    f"The model does not know {listing(new, 3)} as '{name}'. Such cases' answers are less sure."
+                )
+        return notes
 
     def _posed(self, table: SituationTable) -> SituationTable:
         if not keeps_ending(self.fit.selection.target_accrues, self.goal_if_any):

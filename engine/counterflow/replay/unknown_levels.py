@@ -46,7 +46,9 @@ class _Twins:
     strangers: Mapping[str, Floats]  # the unknown levels; NaN where a situation has a known one
 
     def take(self, situations: Ints) -> Self:
-        return type(self)(self.inner.take(situations), {n: each[situations] for n, each in self.strangers.items()})
+        return type(self)(
+            self.inner.take(situations), {n: each[situations] for n, each in self.strangers.items()}
+        )
 
     def replay(self, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
         """What is told of the feature itself is its real level, unless that is changed or its step skipped."""
