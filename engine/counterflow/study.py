@@ -34,6 +34,7 @@ from counterflow.present.results import Counterfactual
 from counterflow.present.table import TableView
 from counterflow.questions.choosing import sampled
 from counterflow.questions.diagnostics import summarise
+from counterflow.questions.disclosure import disclosure
 from counterflow.questions.drivers.survey import Survey
 from counterflow.questions.explain import explain, lever_curves
 from counterflow.questions.first_question import contents
@@ -279,6 +280,7 @@ def _context(survey: Survey, paths: tuple[Path, ...]) -> Context:
     inquiry = survey.inquiry
     fit, goal = inquiry.fit, inquiry.goal_if_any
     details = Details(
+        partial(disclosure, inquiry),
         lambda: fit.graph,
         cache(partial(summarise, inquiry)),
         partial(lever_curves, inquiry),

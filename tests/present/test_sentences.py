@@ -12,6 +12,7 @@ from counterflow.present import remarks
 from counterflow.present.customer import CustomerLetter
 from counterflow.present.phrases import chance, contrasted, meets, same
 from counterflow.present.sentences import Narrator, caption, condition
+from counterflow.questions.disclosure import Disclosure
 from counterflow.questions.results import (
     Answer,
     Attribution,
@@ -163,14 +164,15 @@ def test_a_customer_hears_nothing_of_staff_effects_or_what_would_not_work():
     answer = Answer(
         LOST, Status.BEST_EFFORT, tuple(Explanation(each, 0.1) for each in outcomes), siblings=(2,)
     )
-    assert str(CustomerLetter(WON, [answer])).splitlines() == [
+    told = Disclosure(frozenset({TEAM.name, SIMPLER.feature.name}))
+    assert str(CustomerLetter(WON, [answer], told)).splitlines() == [
         "About your case 7",
         "Selected was false.",
         "What could make a difference:",
         "  - Had Complexity been 5 instead of 7, Selected might have been true instead of false.",
     ]
     with pytest.raises(InputError, match="one case"):
-        CustomerLetter(WON, [answer, Answer(LATE, Status.ALREADY_MET)])
+        CustomerLetter(WON, [answer, Answer(LATE, Status.ALREADY_MET)], told)
 
 
 def test_where_the_time_went_gives_the_excess_that_orders_it():

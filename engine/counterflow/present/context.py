@@ -16,6 +16,7 @@ from counterflow.present.blocks import Block, Code, Paragraph
 from counterflow.present.commands import duration_goal, explain_command
 from counterflow.present.segments import tally_sentences
 from counterflow.present.sentences import Narrator
+from counterflow.questions.disclosure import Disclosure
 from counterflow.questions.drivers.results import Era
 from counterflow.questions.model_summary import ModelSummary
 from counterflow.questions.results import Curve, Situation
@@ -28,6 +29,7 @@ from counterflow.settings import Settings
 class Details:
     """Results that only a page or a plot needs, so that they are asked for when one is made."""
 
+    disclosure: Callable[[], Disclosure]
     graph: Callable[[], CausalGraph]
     model_summary: Callable[[], ModelSummary]
     curves: Callable[[int], tuple[Curve, ...]]

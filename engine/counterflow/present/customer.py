@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from counterflow.errors import InputError
-from counterflow.features.table import Feature, Nature
-from counterflow.log.event_log import GROUP, RESOURCE, ROLE
 from counterflow.present import html
 from counterflow.present.blocks import Block, Heading, Items, Paragraph
 from counterflow.present.phrases import meets
 from counterflow.present.sentences import Narrator, condition
 from counterflow.present.view import Json, View
+from counterflow.questions.disclosure import Disclosure
 from counterflow.questions.results import Answer, Status
 
 
@@ -20,15 +19,13 @@ from counterflow.questions.results import Answer, Status
 class CustomerLetter(View):
     narrator: Narrator
     answers: Sequence[Answer]
+    disclosure: Disclosure
 
     def __post_init__(self) -> None:
         if len({answer.situation.case for answer in self.answers}) != 1:
             raise InputError("A customer's version is about one case. Explain that case alone.")
-        if _internal(self.narrator.target):
-            raise InputError(
-                f"A customer's version says nothing of the staff, and the target '{self.narrator.target.name}' "
-                "names them. Choose another target."
-            )
+        if self.disclosure.refusal:
+            raise InputError(self.disclosure.refusal)
 
     @property
     def title(self) -> str:
@@ -64,12 +61,7 @@ class CustomerLetter(View):
         return [
             f"{condition(outcome.changes, situation.running)}, {narrator.result(situation, outcome, modal)}."
             for outcome in outcomes
-            if not any(_internal(change.feature) for change in outcome.changes)
+            if all(change.feature.name in self.disclosure.levers for change in outcome.changes)
             and narrator.goal
             and meets(narrator.goal, outcome.predicted)
         ]
-
-
-def _internal(feature: Feature) -> bool:
-    """A ready-made table has no roles, but keeps the names that XES gives to the staff."""
-    return feature.nature is Nature.OWNER or feature.name.startswith((RESOURCE, ROLE, GROUP))

@@ -73,7 +73,9 @@ class Explanations(_Results[Result]):
 
     def for_customer(self) -> CustomerLetter:
         """Only the changes and the outcome of one case: nothing of the model, the staff or other cases."""
-        return CustomerLetter(self.context.narrator, [result.answer for result in self])
+        return CustomerLetter(
+            self.context.narrator, [result.answer for result in self], self.context.details.disclosure()
+        )
 
     def blocks(self) -> list[Block]:
         blocks = [block for result in self for block in result.blocks()]

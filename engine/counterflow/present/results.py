@@ -222,7 +222,7 @@ class Result(OfSituation, Plottable):
 
     def for_customer(self) -> CustomerLetter:
         """Only the changes and the outcome: nothing of the model, the staff or other cases."""
-        return CustomerLetter(self.context.narrator, [self.answer])
+        return CustomerLetter(self.context.narrator, [self.answer], self.context.details.disclosure())
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [
