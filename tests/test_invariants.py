@@ -67,7 +67,7 @@ def other_values(folder):
     return {name.partition(".")[0]: folder / name for name in (*files, "model.json")} | {
         "table": True,
         "case_column": "Desk",
-        "activity_column": "case",
+        "activity_column": ["activity", "Desk"],
         "timestamp_column": "timestamp",
         "start_column": "timestamp",
         "classifier": "activity",
@@ -167,7 +167,7 @@ def test_a_limit_on_what_is_no_lever_is_said_to_be_idle(study):
 
 def test_a_lever_whose_step_was_skipped_gives_that_reason():
     def course(rng):
-        depth = rng.integers(1, 9) * (rng.random() < 0.6)
+        depth = int(rng.integers(1, 9)) * (rng.random() < 0.6)
         yield from [("Start", 0), *[("Audit", 1, {"Depth": depth})] * (depth > 0)]
         yield "End", 1, {"Errors": 20 - 2 * depth + rng.normal()}
 

@@ -272,7 +272,9 @@ def _measured(read: EventLog | pd.DataFrame, settings: Settings) -> _Measured:
     if saved and settings.target is None:
         settings = settings.replace(target=saved.model.target)
     if isinstance(read, EventLog):
-        return Catalogue(read, settings, saved.profile if saved else None), saved
+        return (
+            Catalogue(saved.completed(read), settings, saved.profile) if saved else Catalogue(read, settings)
+        ), saved
     return ReadyTable(read, settings), saved
 
 

@@ -102,6 +102,17 @@ def test_a_verdict_on_the_case_is_hindsight_and_an_amount_that_drafts_lack_is_no
     assert found["count(Grant)"]["role"] == "fact"
 
 
+def test_a_total_of_the_steps_is_hindsight_and_an_amount_that_sets_the_route_is_not():
+    def course(rng):
+        amount, items = rng.uniform(0, 4000), int(rng.integers(1, 30))
+        steps = ["Ask", *["Pick"] * items, *(f"Sign {level}" for level in range(int(amount // 1000))), "Pay"]
+        own = {"Amount": amount, "Items": items, "Cost": 7 * len(steps) + rng.normal()}
+        yield from [(name, rng.exponential(1), own) for name in steps]
+
+    found = roles(played(course))
+    assert [found[name]["role"] for name in ("Cost", "Amount", "Items")] == ["hindsight", "fact", "fact"]
+
+
 def test_a_yes_no_that_is_written_back_beside_a_verdict_is_hindsight():
     def course(rng):
         liked = rng.random() < 0.6

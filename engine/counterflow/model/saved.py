@@ -7,6 +7,7 @@ import numpy as np
 
 from counterflow.errors import InputError
 from counterflow.features.table import Column, Feature, SituationTable
+from counterflow.log.event_log import EventLog
 from counterflow.model.causal_model import CausalModel
 from counterflow.model.levels import recognised
 from counterflow.profile.process_profile import ProcessProfile
@@ -31,6 +32,17 @@ class SavedModel:
     def aligned(self, table: SituationTable) -> SituationTable:
         """The table with its levels numbered as in the model. Those that the model does not know come last."""
         return replace(table, columns={name: self._aligned(column) for name, column in table.columns.items()})
+
+    def completed(self, log: EventLog) -> EventLog:
+        """With an empty column for each attribute that the log lacks because it lacks the step that records it."""
+        absent = [f"@{step}" for step in self.profile.activities if step not in log.activities]
+        needed = {name.removesuffix(at) for name in self.model.scales for at in absent if name.endswith(at)}
+        missing = sorted(needed - {*log.attributes, *log.case_attributes})
+        return (
+            replace(log, attributes=log.attributes.assign(**dict.fromkeys(missing, np.nan)))
+            if missing
+            else log
+        )
 
     def known_levels(self) -> Mapping[str, int]:
         return {name: len(scale.levels) for name, scale in self.model.scales.items() if scale.levels}

@@ -17,6 +17,7 @@ from counterflow.profile.process_profile import ProcessProfile
 from counterflow.replay.imagining import imagined
 from counterflow.replay.predictor import Predictor
 from counterflow.replay.replayer import Replayer
+from counterflow.replay.unknown_levels import UnknownLevels
 from counterflow.roles.assessment import Assessment, Role
 from counterflow.roles.choices import Choice
 from counterflow.roles.redundancy import Tie, ties
@@ -119,7 +120,8 @@ class Fit:
     @cached_property
     def predictor(self) -> Predictor:
         if not self.correlational:
-            return Replayer(self.model)
+            saved, replayer = self.selection.saved, Replayer(self.model)
+            return UnknownLevels(replayer, saved.known_levels()) if saved else replayer
         from counterflow.questions.correlational import Correlational
 
         settings, causes = self.selection.settings, (name for name in self.names if name not in self.inert)

@@ -18,6 +18,11 @@ from counterflow.values import DAY, Floats, Ints, Kind
 _REPLACED = 1 / 3  # a decision is revised now and then; of a measurement, this share of values replace one
 _RAISED_AGAIN = 0.05  # of the values of a total that starts at 0 or 1, where few cases add to it twice
 _MANY_VARIANTS = 8  # a case type with a route of its own has fewer values than this
+_SUMMED = 0.98  # of the variance; thresholds that chose the route would need over seven even bands for that
+_SUMMED_IN_HEAPS, _GAP = (
+    0.9,
+    0.25,
+)  # less will do with such a share of the range empty, which no threshold leaves
 _STEPS_OF_A_STATUS = 3  # activities that record the same text values, as with a status or a place
 _FORETELLS = Assessment(Role.HINDSIGHT, "it tells too well how the case ends to have been known by then")
 
@@ -46,6 +51,8 @@ class Attributes:
             return Assessment(Role.HINDSIGHT, "it is a date that is written only when it has come")
         if self._labels_variant(name, values):
             return Assessment(Role.HINDSIGHT, "it labels the path that the case took")
+        if scale.kind is Kind.NUMBER and self._sums_up_the_steps(values):
+            return Assessment(Role.HINDSIGHT, "it adds up what the case went through, as a total cost does")
         process = self._process
         written = {
             str(other): column.take(process.sample) for other, column in process.log.case_attributes.items()
@@ -93,6 +100,20 @@ class Attributes:
         never_ahead = not known.all() and dates[known].max() < self._process.export / MICROSECONDS + DAY
         return bool(np.median(lags[0]) > 0 and (from_end < from_start / 2 or never_ahead))
 
+    def _sums_up_the_steps(self, values: Floats) -> bool:
+        """The activities' counts give it, and better than they would if thresholds on it chose the route."""
+        known = ~np.isnan(values)
+        values, counts = values[known], self._counts[known]
+        if len(np.unique(values)) < FEWEST_ROWS or len(values) < FEWEST_ROWS + 5 * counts.shape[1]:
+            return False
+        if (counts == values[:, None]).all(axis=0).any():
+            return False  # as the number of items is, each of which gets its step
+        inputs = np.column_stack([np.ones(len(values)), counts])
+        explained = 1 - np.var(values - inputs @ np.linalg.lstsq(inputs, values)[0]) / np.var(values)
+        inner = np.sort(values)[len(values) // 20 : -len(values) // 20]
+        in_heaps = np.diff(inner).max() > _GAP * np.ptp(inner)
+        return bool(explained >= (_SUMMED_IN_HEAPS if in_heaps else _SUMMED))
+
     def _labels_variant(self, name: str, values: Floats) -> bool:
         known = ~np.isnan(values)
         if "variant" not in name.casefold() and len(np.unique(values[known])) < _MANY_VARIANTS:
@@ -113,6 +134,13 @@ class Attributes:
     @cached_property
     def _recorded(self) -> dict[str, int]:
         return {str(name): int(count) for name, count in self._process.log.attributes.count().items()}
+
+    @cached_property
+    def _counts(self) -> Floats:
+        """How often each sampled case has each common activity."""
+        process = self._process
+        counts = [process.counts(name)[process.sample] for name in process.firsts]
+        return np.array(counts, dtype=np.float64).reshape(-1, len(process.sample)).T
 
     @cached_property
     def _variants(self) -> Floats:
