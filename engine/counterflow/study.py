@@ -21,6 +21,7 @@ from counterflow.log.write import write_parquet
 from counterflow.model import storage
 from counterflow.model.saved import SavedModel
 from counterflow.model.selection import Selection
+from counterflow.present.check import CheckView
 from counterflow.present.context import Context, Details
 from counterflow.present.drivers import Drivers
 from counterflow.present.explanations import Explanations, WhatIfs
@@ -32,6 +33,7 @@ from counterflow.present.model import ModelView
 from counterflow.present.recommendations import Recommendations
 from counterflow.present.results import Counterfactual
 from counterflow.present.table import TableView
+from counterflow.questions.check.backtest import check
 from counterflow.questions.choosing import sampled
 from counterflow.questions.diagnostics import summarise
 from counterflow.questions.disclosure import disclosure
@@ -140,6 +142,14 @@ class Study:
     def drivers(self) -> Drivers:
         """What sets the cases that miss the goal apart: segments, eras, and where their time goes."""
         return Drivers(self.context, self._survey.findings)
+
+    def check(self) -> CheckView:
+        """Learn on the earlier cases alone, and hold the predictions and the advice against the later ones."""
+        found = check(self._shared[Reading](), self.inquiry)
+        several = (self._source.table(()).situations > 1).any()
+        return CheckView(
+            found, self.inquiry.target.name, str(self.settings.goal), "situation" if several else "case"
+        )
 
     def missed(self) -> Missed:
         """The situations that `explain_all` takes, without explaining them."""

@@ -136,6 +136,19 @@ def drivers(study: Study, as_json: AsJson = False, output: Output = None) -> Non
     deliver(found, found.notes, as_json, output)
 
 
+@app.command(epilog=_examples(f"check {_SLOW}", f"check {_SLOW} --report check.html"))
+@asking(*STUDY, *(flag for flag in CASES if flag.setting == "sample"))
+def check(study: Study, as_json: AsJson = False, output: Output = None, report: Report = None) -> None:
+    """Learn on the earlier cases, and hold the advice against the later ones."""
+    from counterflow import files
+    from counterflow.cli.output import deliver
+
+    found = study.check()
+    deliver(found, found.notes, as_json, output)
+    if report:
+        files.write_text(report, found.to_html())
+
+
 @app.command(epilog=_examples(f"recommend {_SLOW}", f"recommend {_SLOW} --method sfsrf"))
 @asking(*STUDY)
 def recommend(

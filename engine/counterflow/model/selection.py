@@ -21,7 +21,7 @@ from counterflow.settings import Settings
 
 TRIMMED = "it was not among the strongest drivers of the target"
 UNNAMED = "it was not among the features that were named"
-_EDGES = ("equations", "knowledge", "graph", "required", "forbidden", "tiers")
+EDGES = ("equations", "knowledge", "graph", "required", "forbidden", "tiers")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Selection:
     """It reads only the fitting settings, and works each thing out on first use."""
 
     def __init__(self, source: FeatureSource, saved: SavedModel | None, settings: Settings) -> None:
-        for name in _EDGES if saved else ():
+        for name in EDGES if saved else ():
             if getattr(settings, name):
                 raise InputError(
                     f"A model file is used as it is, so its edges cannot change and '{name}' cannot apply. "

@@ -51,7 +51,7 @@ def _sides(changes: Sequence[Change]) -> tuple[str, str]:
     kind = change.feature.scale.kind
     if kind is Kind.COUNT and change.feature.activity and 0 in (change.before, change.after):
         return ("with that step", "without it") if change.after else ("without that step", "with it")
-    if change.feature.scale.numeric:
+    if change.feature.scale.numeric and {change.before, change.after} != {0, 1}:
         return "with about that value", "with other values" if math.isnan(
             change.before
         ) else "with about this case's"

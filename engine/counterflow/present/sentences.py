@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from counterflow.features.table import Feature
@@ -21,8 +21,8 @@ from counterflow.present.phrases import (
     span,
     worded,
 )
+from counterflow.questions.rerouting import as_levers
 from counterflow.questions.results import Change, Outcome, Situation
-from counterflow.questions.together import NONE
 from counterflow.values import Kind
 
 CORRELATIONAL = "This is correlational: it shows what goes together, not what acting on it would do."
@@ -126,20 +126,6 @@ def condition(changes: Sequence[Change], running: bool) -> str:
     verb = "is" if running else "been"
     clauses = (f"{subject} {verb} {state}" for subject, state in map(_setting, as_levers(changes)))
     return f"{'If' if running else 'Had'} {listed(clauses)}"
-
-
-def as_levers(changes: Sequence[Change]) -> list[Change]:
-    """The changes with the alternatives of a choice as one."""
-    found: dict[str, Change] = {}
-    for change in changes:
-        if not (choice := change.choice):
-            found[change.feature.name] = change
-            continue
-        none = float(choice.scale.levels.index(NONE)) if NONE in choice.scale.levels else math.nan
-        way = float(choice.scale.levels.index(change.feature.attribute or str(change.feature.activity)))
-        so_far = found.get(choice.name, Change(choice, none, none))
-        found[choice.name] = replace(so_far, after=way) if change.after > 0 else replace(so_far, before=way)
-    return list(found.values())
 
 
 def _premise(outcome: Outcome, running: bool) -> str:

@@ -8,30 +8,28 @@ OVERRULING = 2.58  # one in two hundred, as each of a case's many plans is a cha
 
 
 class Share(NamedTuple):
-    """`hits` of `cases`. Where cases share their luck, they count as fewer `independent` ones."""
+    """A share of some `cases`. Where cases share their luck, they count as fewer `independent` ones."""
 
-    hits: int
+    value: float
     cases: int
-    independent: int
-
-    @property
-    def value(self) -> float:
-        return self.hits / self.cases if self.cases else math.nan
+    independent: float
 
     def interval(self, errors: float) -> tuple[float, float]:
-        """Wilson's (1927) score interval."""
-        if not self.cases:
-            return 0.0, 1.0
-        share, prior = self.value, errors**2 / self.independent
-        centre = (share + prior / 2) / (1 + prior)
-        half = math.sqrt(prior * share * (1 - share) + prior**2 / 4) / (1 + prior)
-        return max(centre - half, 0.0), min(centre + half, 1.0)
+        return wilson_interval(self.value, self.independent, errors) if self.cases else (0.0, 1.0)
 
 
-def exceeds(first: Share, second: Share, errors: float) -> bool:
-    """Whether the first share is the larger beyond sampling error, by Newcombe's (1998) interval."""
+def wilson_interval(share: float, size: float, errors: float) -> tuple[float, float]:
+    """Wilson's (1927) score interval of a share among `size` independent cases, that many standard `errors` wide."""
+    prior = errors**2 / size
+    centre = (share + prior / 2) / (1 + prior)
+    half = math.sqrt(max(prior * share * (1 - share), 0.0) + prior**2 / 4) / (1 + prior)
+    return max(min(centre - half, share), 0.0), min(max(centre + half, share), 1.0)
+
+
+def exceeds(first: Share, second: Share, errors: float, by: float = 0.0) -> bool:
+    """Whether the first share is larger `by` that much beyond sampling error, on Newcombe's (1998) interval."""
     margin = math.hypot(first.value - first.interval(errors)[0], second.interval(errors)[1] - second.value)
-    return first.value - second.value > margin
+    return first.value - second.value - by > margin
 
 
 def most_saved(met_with: Share, missed_without: Share, errors: float = OVERRULING) -> float:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from counterflow.questions.evidence.likeness import PERIOD, Likeness
+from counterflow.questions.evidence.likeness import PERIOD, Likeness, standardised
 from counterflow.questions.evidence.record import Record
 from counterflow.values import Floats, Ints
 
@@ -17,6 +17,7 @@ _STRONG = 10.0  # first-stage F, below which an instrument misleads (Staiger and
 _FEWEST_DECIDERS = 3
 _FEWEST_CASES = 20  # of one decider, to show a habit
 _MOST_TRIED = 2
+_WILD = 0.02
 _LEVEL = 0.025
 _APPARENT = 3.0  # standard errors, that the effect in question must have to begin with
 
@@ -94,7 +95,7 @@ def _instrumented(
     own = likeness.columns([lever])
     controls = likeness.columns([*(name for name in earlier if name != decider), PERIOD])
     data = np.column_stack(
-        [likeness.traits[np.ix_(rows, np.concatenate([own, controls]))], likeness.outcome[rows]]
+        [likeness.traits[np.ix_(rows, np.concatenate([own, controls]))], _outcome(record, likeness)[rows]]
     )
     means = _means(data, person)
     inside = data - means[person]
@@ -119,6 +120,14 @@ def _instrumented(
     share = float(sizes @ (promised * outcome)) / between
     scatter = float(sizes @ np.square(outcome - share * promised)) / (len(people) - 2)
     return _Test(strength, len(people), share, float(np.sqrt(max(scatter, luck.var()) / between)))
+
+
+def _outcome(record: Record, likeness: Likeness) -> Floats:
+    """A number in its own unit, as the share is applied to that, but with its wildest values drawn in."""
+    target = record.table[record.table.target]
+    if not target.feature.scale.numeric:
+        return likeness.outcome
+    return standardised(np.clip(target.values, *np.quantile(target.values, [_WILD, 1 - _WILD])))
 
 
 def _habit(lever: Floats, deciders: Floats) -> float:

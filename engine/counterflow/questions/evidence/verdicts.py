@@ -67,8 +67,7 @@ def _weighed(
     missed = not (math.isnan(observed) or goal.met(np.array(observed)))
     ceiling = 1.0
     if missed:
-        stretches = {c.feature.name: c.before for c in (*changes, *outcome.effects) if c.feature.part}
-        ceiling = most_saved(had, comparison.no_worse_off(match, goal, observed, stretches))
+        ceiling = most_saved(had, comparison.no_worse_off(match, goal, observed, stretches_moved(outcome)))
     direction = _direction(goal, outcome.predicted, observed, claimed - baseline)
     favoured, other = (had, lacked) if direction > 0 else (lacked, had)
     if not direction:
@@ -82,6 +81,13 @@ def _weighed(
         verdict = Verdict.UNCLEAR
     evidence = replace(evidence, verdict=verdict, claimed=claimed if ceiling < claimed else None)
     return replace(outcome, probability=min(claimed, round(ceiling, 6)), evidence=evidence)
+
+
+def stretches_moved(outcome: Outcome) -> dict[str, float]:
+    """The stretches of the target's time that a counterfactual moves, as long as they really were."""
+    return {
+        each.feature.name: each.before for each in (*outcome.changes, *outcome.effects) if each.feature.part
+    }
 
 
 def _direction(goal: Goal, predicted: float, observed: float, gain: float) -> int:
