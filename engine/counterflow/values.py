@@ -50,6 +50,7 @@ class Scale:
     kind: Kind
     levels: tuple[str, ...] = ()
     coded: bool = False  # the levels are whole numbers, which name things and have no order
+    working: bool = False  # a duration of working hours, which is never said in days
 
     @property
     def numeric(self) -> bool:
@@ -97,7 +98,7 @@ class Scale:
         if math.isnan(code):
             return "none"
         if self.kind is Kind.DURATION:
-            return format_duration(code)
+            return format_duration(code, days=not self.working)
         if self.kind is Kind.DATE:
             return (_EPOCH + timedelta(seconds=code)).strftime("%Y-%m-%d %H:%M")
         if self.kind is Kind.FLAG:
@@ -124,9 +125,9 @@ def parse_duration(text: str) -> float:
     return -seconds if text.strip().startswith("-") else seconds
 
 
-def format_duration(seconds: float) -> str:
+def format_duration(seconds: float, *, days: bool = True) -> str:
     """In the largest unit that keeps the number readable."""
-    units = ((DAY, "day"), (3600.0, "hour"), (60.0, "minute"), (1.0, "second"))
+    units = ((DAY, "day"), (3600.0, "hour"), (60.0, "minute"), (1.0, "second"))[not days :]
     size, unit = next((pair for pair in units if abs(seconds) >= pair[0]), units[-1 if seconds else 0])
     amount = round(seconds / size, 0 if abs(seconds / size) >= 100 else 1)
     return f"{format_number(amount)} {unit}{'' if abs(amount) == 1 else 's'}"

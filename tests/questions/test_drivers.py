@@ -10,7 +10,7 @@ from counterflow import Study
 from counterflow.features.coding import encode
 from counterflow.features.table import Column, Feature, Nature
 from counterflow.questions.drivers.change_points import rate_changes, wait_changes
-from counterflow.questions.drivers.rates import signed_root, wilson_interval
+from counterflow.questions.drivers.rates import rate_interval, signed_root
 from counterflow.questions.drivers.segments import find_segments
 from counterflow.values import DAY
 
@@ -44,7 +44,9 @@ def log_of(starts, steps, **attributes):
 def test_the_statistics_are_the_standard_ones():
     g = chi2_contingency([[30, 20], [70, 180]], correction=False, lambda_="log-likelihood").statistic
     assert signed_root(np.array([50, 30, 5.0]), np.array([300, 100, 30.0])) == pytest.approx(np.sqrt(g))
-    assert wilson_interval(7 / 40, 40) == pytest.approx(binomtest(7, 40).proportion_ci(0.9, "wilson"))
+    assert rate_interval(np.arange(40) < 7, np.arange(40)) == pytest.approx(
+        binomtest(7, 40).proportion_ci(0.9, "wilson")
+    )
 
 
 def test_planted_segments_and_the_spell_are_found_and_idle_logs_stay_quiet():

@@ -14,7 +14,6 @@ from counterflow.profile.process_profile import ProcessProfile
 from counterflow.roles.assessment import Assessment
 from counterflow.roles.choices import Choice
 from counterflow.roles.identifiers import as_code
-from counterflow.values import Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,5 +66,5 @@ class SavedModel:
         codes = np.array([*(place[level] for level in scale.levels), np.nan])
         values = codes[np.nan_to_num(column.values, nan=-1).astype(int)] if scale.levels else column.values
         feature = self.features.get(name, column.feature)
-        joint = Scale(stored.kind, tuple(levels), stored.coded)
+        joint = replace(stored, levels=tuple(levels))
         return replace(column, feature=replace(feature, scale=joint), values=values)

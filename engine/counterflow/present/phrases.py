@@ -34,8 +34,8 @@ def contrasted(scale: Scale, first: float, second: float, goal: Goal | None = No
         return scale.format(first), scale.format(second)
     for extra in range(_MOST_EXTRA_DIGITS + 1):
         (one, read_one), (two, read_two) = (
-            _rounded(scale.kind, first, extra),
-            _rounded(scale.kind, second, extra),
+            _rounded(scale, first, extra),
+            _rounded(scale, second, extra),
         )
         if (read_one != read_two or same(first, second)) and (
             goal is None
@@ -59,7 +59,9 @@ def span(scale: Scale, first: float, last: float) -> str:
 
 def amount(scale: Scale, gap: float) -> str:
     """The size of a difference between two values of a numeric scale."""
-    return Scale(Kind.DURATION if scale.kind is Kind.DATE else scale.kind).format(abs(gap))
+    return Scale(Kind.DURATION if scale.kind is Kind.DATE else scale.kind, working=scale.working).format(
+        abs(gap)
+    )
 
 
 def signed(scale: Scale, gap: float) -> str:
@@ -95,11 +97,10 @@ def opening(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def _rounded(kind: Kind, code: float, extra: int) -> tuple[str, float]:
+def _rounded(scale: Scale, code: float, extra: int) -> tuple[str, float]:
     """The text with `extra` digits more than usual, and the value that a reader takes it for."""
-    scale = Scale(kind)
     text = scale.format(code)
-    if kind is Kind.DATE:
+    if scale.kind is Kind.DATE:
         return (str(scale.plain(code)), code) if extra else (text, code // 60 * 60)
     number, _, unit = text.partition(" ")
     size = parse_duration(f"1{unit}") if unit else 1.0

@@ -66,7 +66,7 @@ def standing(driver: Driver) -> str:
         return "a cause in the model"
     if driver.goes_with_era:
         return "only goes with the period"
-    return "not a cause in the model" if driver.offered else "outside the model"
+    return "the model does not confirm it as a cause" if driver.offered else "outside the model"
 
 
 def driver_sentence(driver: Driver, noun: str) -> str:

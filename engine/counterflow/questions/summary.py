@@ -13,10 +13,11 @@ from counterflow.features.table import CASE_START, Cell, Feature
 from counterflow.features.time_spent import TimeSpent
 from counterflow.questions.credit import Plan, credits
 from counterflow.questions.drivers.conditions import Condition
-from counterflow.questions.drivers.rates import wilson_interval
+from counterflow.questions.drivers.rates import Z_90
 from counterflow.questions.drivers.results import Findings
 from counterflow.questions.drivers.segments import find_segments, members
 from counterflow.questions.drivers.survey import Survey
+from counterflow.questions.evidence.bounds import wilson_interval
 from counterflow.questions.results import Answer, Change, Outcome, Status
 from counterflow.values import Floats, Kind
 
@@ -270,7 +271,7 @@ class _Scaling:
         if self.sample == self.population:
             return Estimate(value)
         size = self.sample * (self.population - 1) / (self.population - self.sample)
-        low, high = np.array(wilson_interval(float(chances.mean()), size)) * self.population
+        low, high = np.array(wilson_interval(float(chances.mean()), size, Z_90)) * self.population
         return Estimate(value, (min(math.floor(low), value), max(math.ceil(high), value)))
 
 

@@ -146,6 +146,11 @@ def test_a_bad_calendar_names_the_cause(text, cause):
         Calendar.parse(text, [])
 
 
+def test_working_time_is_said_in_hours(orders, catalogue):
+    column = catalogue(orders, "working_time()", calendar=OFFICE).table(())["working_time()"]
+    assert column.feature.scale.format(column.values[0]) == "64 hours"
+
+
 def test_opening_hours_follow_the_clock_across_summer_time(tmp_path, measured):
     path = tmp_path / "log.csv"
     path.write_text("case,activity,timestamp\na,X,2024-03-29T16:00:00+01:00\na,Y,2024-04-02T10:00:00+02:00\n")

@@ -13,7 +13,7 @@ from counterflow.features.process import Process
 from counterflow.features.situations import Measured, Phase, Situations, whole_cases
 from counterflow.features.table import Cell, Nature
 from counterflow.log.event_log import MICROSECONDS
-from counterflow.values import Bools, Floats, Ints, Kind, parse_duration
+from counterflow.values import Bools, Floats, Ints, Kind, Scale, parse_duration
 
 _elapsed = partial(Measure, perspective="time", nature=Nature.TIME, elapsed=True)
 
@@ -103,4 +103,5 @@ def _on_calendar(
     offsets = situations.process.log.utc_offset
     local_start = start + offsets.take(first_row, mode="clip")
     local_end = start + elapsed.values + offsets.take(last_row, mode="clip")
-    return replace(elapsed, values=situations.process.calendar.between(local_start, local_end))
+    worked = situations.process.calendar.between(local_start, local_end)
+    return replace(elapsed, values=worked, scale=Scale(Kind.DURATION, working=True))

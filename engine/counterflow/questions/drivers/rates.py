@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.special import ndtri, xlogy
 
+from counterflow.questions.evidence.bounds import wilson_interval
 from counterflow.values import Bools, Floats, Ints
 
-_Z_90 = float(ndtri(0.95))  # every interval of the product holds the central 90%
+Z_90 = float(ndtri(0.95))  # every interval of the product holds the central 90%
 _TINY = 1e-12
 
 
@@ -49,14 +50,6 @@ def critical_z(level: float, tests: float) -> float:
     return float(-ndtri(level / max(tests, 1)))
 
 
-def wilson_interval(share: float, size: float) -> tuple[float, float]:
-    """The 90% interval of a share among `size` independent rows (Wilson, 1927)."""
-    weight = _Z_90**2 / size
-    centre = (share + weight / 2) / (1 + weight)
-    radius = float(np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight))
-    return max(min(centre - radius, share), 0.0), min(max(centre + radius, share), 1.0)
-
-
 def rate_interval(missed: Bools, clusters: Ints) -> tuple[float, float]:
     rate = float(missed.mean())
-    return wilson_interval(rate, len(missed) / design_effect(missed.astype(float) - rate, clusters))
+    return wilson_interval(rate, len(missed) / design_effect(missed.astype(float) - rate, clusters), Z_90)
