@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -33,14 +34,15 @@ def test_an_answer_without_figures_imports_no_drawing():
     assert not imported("demo") & {"matplotlib", "jinja2", "pm4py"}
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interrupt_keeps_the_earlier_file(paper, tmp_path, stop):
+    stop = signal.Signals[stop]
     (output := tmp_path / "out.csv").write_text("earlier")
     with subprocess.Popen(
         explain_all(paper, "--json", "-o", output),
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
     ) as process:
         process.stdout.read(1)  # it is now midway, held up by the full pipe
         assert len(list(tmp_path.iterdir())) == 2
@@ -49,6 +51,29 @@ def test_an_interrupt_keeps_the_earlier_file(paper, tmp_path, stop):
     assert process.returncode == 128 + stop
     assert b"Traceback" not in errors
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_two_interrupts_end_the_workers_too(paper):
+    with subprocess.Popen(
+        explain_all(paper, "--json", "--jobs", 2),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        process.stdout.read(1)
+        for _ in range(2):
+            os.killpg(process.pid, signal.SIGINT)
+            time.sleep(0.02)
+        _, errors = process.communicate(timeout=60)  # a worker left behind would hold the pipes open
+    assert (process.returncode, b"Traceback" in errors) == (130, False)
+
+
+def test_without_standard_output_the_file_is_still_written(tmp_path):
+    (table := tmp_path / "table.csv").write_text("x,y\n1,2\n")
+    command = [*COMMAND, "inspect", table, "--table", "-o", tmp_path / "out.json"]
+    done = subprocess.run(command, stderr=subprocess.PIPE, preexec_fn=lambda: os.close(1))
+    assert done.returncode == 0 and (tmp_path / "out.json").exists()
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])

@@ -163,3 +163,18 @@ def test_xes_events_carry_case_attributes_as_rows_do(log_of):
         "region": ["x", "y", ""],
     }
     assert list(log.attributes) == ["cost", "owner"]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"activity_column": "case"}, "no case column"),
+        (
+            {"case_column": "end", "timestamp_column": "End"},
+            "'end' cannot be both the case column and the timestamp",
+        ),
+    ],
+)
+def test_a_column_has_one_role(log_of, given, message):
+    with pytest.raises(InputError, match=message):
+        log_of(f"case,activity,start,end\n{INTERVALS}", **given)

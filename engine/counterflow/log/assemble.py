@@ -27,7 +27,7 @@ from counterflow.log.repeats import without_repeats
 from counterflow.log.roles import (
     TRANSITION,
     activity_columns,
-    refuse_missing,
+    check_roles,
     standard_columns,
     take_sorting,
     time_columns,
@@ -49,7 +49,7 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
         sheet, reading = one_row_per_event(sheet, reading)
     if not sheet.rows:
         raise InputError(f"{sheet.name} has no events. Is it the right file, and was it exported whole?")
-    refuse_missing(sheet, reading, is_xes)
+    check_roles(sheet, reading, is_xes)
     may_repeat_rows = (
         not is_xes and FIRST not in sheet.columns
     )  # XES and converted logs list events, not rows

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ from counterflow.log.event_log import GROUP, RESOURCE, ROLE
 from counterflow.log.frames import as_text
 from counterflow.log.lifecycle import holds_transitions
 from counterflow.log.sheet import Cells, Sheet, Text, all_match, codes_of, listing, matches, name_key, spread
+from counterflow.log.stacking import header_names
 from counterflow.settings import Reading
 from counterflow.values import Floats, Ints
 
@@ -78,7 +80,10 @@ def given_columns(sheet: Sheet, names: Iterable[str]) -> tuple[str, ...]:
 
 
 def case_columns(sheet: Sheet, reading: Reading) -> tuple[str, ...]:
-    return given_columns(sheet, reading.case_column) or tuple(named_like(CASE, sheet.columns)[:1])
+    if reading.case_column:
+        return given_columns(sheet, reading.case_column)
+    taken = given_columns(sheet, (*reading.activity_column, *reading.timestamp_column, *reading.start_column))
+    return tuple(named_like(CASE, (name for name in sheet.columns if name not in taken))[:1])
 
 
 def activity_columns(sheet: Sheet, reading: Reading) -> tuple[str, ...]:
@@ -87,20 +92,26 @@ def activity_columns(sheet: Sheet, reading: Reading) -> tuple[str, ...]:
             "--classifier and --activity-column both say what the activities are. Drop one of them."
         )
     given = classifier_keys(sheet, reading.classifier) if reading.classifier else reading.activity_column
-    taken = given_columns(sheet, (*reading.timestamp_column, *reading.start_column))
-    return given_columns(sheet, given) or tuple(named_like(_ACTIVITY, _free(sheet, taken))[:1])
+    taken = header_names((*reading.case_column, *reading.timestamp_column, *reading.start_column))
+    free = [name for name in _free(sheet, ()) if name.casefold() not in taken or name == "concept:name"]
+    return given_columns(sheet, given) or tuple(named_like(_ACTIVITY, free)[:1])
 
 
-def refuse_missing(sheet: Sheet, reading: Reading, is_xes: bool) -> None:
-    """Names at once every role that no column was found for."""
-    times = named_like(_ANY_TIME, _free(sheet, ()))
+def check_roles(sheet: Sheet, reading: Reading, is_xes: bool) -> None:
+    """Names at once every role that no column was found for. No column can have two."""
     found = {
-        "case": is_xes or case_columns(sheet, reading),
+        "case": () if is_xes else case_columns(sheet, reading),
         "activity": activity_columns(sheet, reading),
-        "timestamp": reading.timestamp_column or times,
+        "timestamp": given_columns(sheet, (*reading.timestamp_column, *reading.start_column)),
     }
-    if missing := [role for role, columns in found.items() if not columns]:
+    at_hand = {"case": is_xes, "timestamp": bool(named_like(_ANY_TIME, _free(sheet, ())))}
+    if missing := [role for role, columns in found.items() if not columns and not at_hand.get(role)]:
         raise _not_found(sheet, missing)
+    for role, other in combinations(found, 2):
+        if shared := [name for name in found[role] if name in found[other]]:
+            raise InputError(
+                f"'{shared[0]}' cannot be both the {role} column and the {other} column. Name another for one of them."
+            )
 
 
 def time_columns(

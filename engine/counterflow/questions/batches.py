@@ -1,7 +1,9 @@
 """Explaining many situations in bounded memory, here or on other cores or machines, with the same answers."""
 
+import signal
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import islice, pairwise
 
 from counterflow import progress
@@ -48,6 +50,8 @@ def _answers(task: Task) -> list[Answer]:
 
 
 def _in_parallel(tasks: Iterator[Task], n_jobs: int, scheduler: str | None) -> Iterator[list[Answer]]:
+    from multiprocessing import resource_tracker
+
     import joblib
 
     if n_jobs == 0:
@@ -57,11 +61,29 @@ def _in_parallel(tasks: Iterator[Task], n_jobs: int, scheduler: str | None) -> I
             config = joblib.parallel_config("loky", n_jobs=n_jobs, inner_max_num_threads=1)
         else:
             config = joblib.parallel_config("dask", n_jobs=-1, client=stack.enter_context(_client(scheduler)))
-        with config:
+        with config, _held_back("SIGHUP"):  # for the processes that clean up after the workers
             run, workers = stack.enter_context(joblib.Parallel(batch_size=1)), joblib.effective_n_jobs(None)
+            if sys.platform != "win32":
+                resource_tracker.ensure_running()  # later, starting it would let SIGINT through again
+        if scheduler is None:
+            with _held_back("SIGINT"):  # the first task starts the workers
+                run([joblib.delayed(int)()])
         # In waves, so that answers do not pile up faster than they are written.
         while wave := list(islice(tasks, 4 * max(workers, 1))):
             yield from run(joblib.delayed(_answers)(task) for task in wave)
+
+
+@contextmanager
+def _held_back(signal_name: str) -> Iterator[None]:
+    """A terminal signals every process. Those started here never hear it, so this one can end them in order."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.Signals[signal_name]])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _client(scheduler: str) -> AbstractContextManager[object]:
