@@ -6,7 +6,9 @@
   <module name="FileLength"><property name="max" value="300"/></module>
   <module name="LineLength"><property name="max" value="120"/></module>
   <module name="NewlineAtEndOfFile"/>
+  <module name="SuppressWarningsFilter"/>
   <module name="TreeWalker">
+    <module name="SuppressWarningsHolder"/>
     <module name="AvoidStarImport"/>
     <module name="CustomImportOrder">
       <property name="customImportOrderRules" value="STATIC###THIRD_PARTY_PACKAGE"/>

@@ -11,7 +11,7 @@ from counterflow_bridge.dispatcher import MAX_LOGS, Dispatcher
 from counterflow_bridge.logs import read_message
 from counterflow_bridge.protocol import Message, decode, encode
 
-STUDY = "target = 'Cost@Bill'\ngoal = '<= 20'\nfeatures = ['Size@Plan']"
+STUDY = "target = 'Cost@Bill'\ngoal = '<= 20'\nfeatures = ['Size@Plan']\nroles = {'Size@Plan' = 'decision'}"
 
 
 def ask(dispatcher, verb, settings=STUDY, tables=None, **options):
@@ -46,6 +46,37 @@ def test_an_empty_value_restores_the_default_and_a_range_keeps_other_limits(disp
     assert text.split("\n") == ['[limits."Size@Plan"]', 'low = "2"', 'direction = "down"', ""]
 
 
+def test_the_logs_classifiers_are_offered_and_name_the_activities(load):
+    keys = pd.DataFrame({"name": "With team", "key": ["concept:name", "The team"]})
+    events = load.table("events").assign(**{"The team": ["A", "A", "B", "B"] * 30})
+    dispatcher = Dispatcher()
+    dispatcher.answer(replace(load, tables={**load.tables, "events": events, "classifiers": keys}))
+    assert "With team" in ask(dispatcher, "form", "").texts("choices")
+    chosen = ask(dispatcher, "set", "", setting="classifier", value="With team").option("settings")
+    assert "4 activities" in ask(dispatcher, "inspect", chosen).option("headline")
+
+
+def test_another_goal_learns_nothing_anew_and_an_answer_is_searched_once(dispatcher):
+    def stages(*question, **options):
+        heard = set()
+        with progress.listening(lambda stage, *_: heard.add(stage)):
+            ask(dispatcher, *question, **options)
+        return heard
+
+    first = stages("summary")
+    other = ask(dispatcher, "set", setting="goal", value="<= 15").option("settings")
+    assert set() < stages("summary", other) < first
+    assert not stages("explain", other, case="c9")
+    assert "missed" not in set(ask(dispatcher, "missed", other).table("items")["state"])
+
+
+def test_roles_come_with_reasons_and_can_be_corrected(dispatcher):
+    corrected = ask(dispatcher, "role", feature="size@plan", role="fact").option("settings")
+    roles = ask(dispatcher, "levers", corrected).table("items").set_index("name")
+    assert roles.loc["Size@Plan", ["role", "lever"]].tolist() == ["fact", False]
+    assert roles["reason"].notna().all()
+
+
 def test_a_cancellation_during_the_writing_keeps_the_earlier_file(dispatcher, tmp_path):
     def cancel(*_):
         raise CancelledError
@@ -60,8 +91,11 @@ def test_a_cancellation_during_the_writing_keeps_the_earlier_file(dispatcher, tm
 
 def test_any_request_gives_a_reply_or_a_clear_error(load, dispatcher, tmp_path):
     rng, outcomes = random.Random(0), set()
-    verbs = "configure set range edge inspect features recommend missed levers explain what_if save ?"
-    names = "text setting value feature low high edit cause effect method case situation output"
+    verbs = (
+        "configure form set enter role fix range edge inspect features distribution recommend missed levers "
+        "notes explain what_if annotations save ?"
+    )
+    names = "text setting value feature low high edit cause effect method case situation output role fixed explained"
     words = [
         "",
         "0",
@@ -80,7 +114,9 @@ def test_any_request_gives_a_reply_or_a_clear_error(load, dispatcher, tmp_path):
     lists = [pd.DataFrame(), pd.DataFrame({"text": ["c9", None]}), pd.DataFrame({"text": [1.0]})]
     for _ in range(400):
         options = {name: rng.choice(words) for name in names.split() if rng.random() < 0.9}
-        tables = {name: rng.choice(lists) for name in ("cases", "features", "values") if rng.random() < 0.6}
+        tables = {
+            name: rng.choice(lists) for name in ("cases", "features", "names", "values") if rng.random() < 0.6
+        }
         try:
             reply = ask(
                 dispatcher, rng.choice(verbs.split()), STUDY, tables, file=str(tmp_path / "a.csv"), **options

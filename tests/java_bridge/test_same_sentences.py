@@ -38,6 +38,8 @@ def trace(number):
     return f"""<trace><string key="concept:name" value="№{number}"/><int key="Größe" value="{size}"/>
         {gaps if number % 7 else ""}{mixed}<list key="Liste"><int key="Größe" value="98"/></list>
         <container key="Kiste"/>
+        <event><string key="concept:name" value="Eingang"/>
+        <date key="time:timestamp" value="2024-01-01T08:00:00.000+01:00"/></event>
         <event><string key="concept:name" value="Plan"/><int key="Stunden" value="{number * 5 % 11}"/>
         <date key="time:timestamp" value="2024-01-01T09:00:00.000+01:00"/></event>
         <event><string key="concept:name" value="Prüfung"/>
@@ -55,7 +57,7 @@ def log(tmp_path_factory):
 @pytest.fixture(scope="module")
 def sentences(log):
     text = str(counterflow.Study(log, target=TARGET, goal=GOAL).explain(CASE))
-    assert "Had Stunden" in text
+    assert "ad Stunden been" in text
     return text
 
 
@@ -82,18 +84,63 @@ def test_the_example_both_ways_and_the_command_line(log, sentences):
     assert output(*python, "counterflow", "explain", log, *flags) == sentences.split()
 
 
-def test_a_prom_script(prom, log, sentences):
+@pytest.fixture(scope="module")
+def script(prom):
+    """Gives what a script prints after "BEGIN ", in a ProM whose Java is in another zone than the logs."""
     installer.install(prom)
-    log.with_name("study.toml").write_text(STUDY, encoding="utf-8")
-    script = """try {
-        settings = org.processmining.contexts.cli.CLI.readFile(arguments.get(1));
-        System.out.println("BEGIN " + counterflow_explain_study(open_xes_log_file(arguments.get(0)), settings));
-    } catch (Throwable error) { error.printStackTrace(); System.exit(1); }
-    System.exit(0);"""
     java = [jars.jdk_tool("java"), "-XX:+IgnoreUnrecognizedVMOptions", *installer.JAVA_OPTIONS]
     cli = ["-cp", os.pathsep.join(map(str, find_home(prom).jars())), "org.processmining.contexts.cli.CLI"]
-    words = output(*java, *cli, "-s", script, log, log.with_name("study.toml"), cwd=prom)
-    assert words[words.index("BEGIN") + 1 :] == sentences.split()
+
+    def run(body, study, *files):
+        (prom / "study.toml").write_text(study, encoding="utf-8")
+        text = f"""try {{
+            settings = org.processmining.contexts.cli.CLI.readFile("study.toml");
+            log = open_xes_log_file(arguments.get(0));
+            {body}
+        }} catch (Throwable error) {{ error.printStackTrace(); System.exit(1); }}
+        System.exit(0);"""
+        words = output(*java, "-Duser.timezone=Asia/Tokyo", *cli, "-s", text, *files, cwd=prom)
+        return words[words.index("BEGIN") + 1 :]
+
+    return run
+
+
+def test_a_prom_script_and_the_logs_that_it_hands_on(script, log, sentences):
+    body = """result = counterflow_explain_study(log, settings);
+        annotated = counterflow_annotated_log(result);
+        missed = counterflow_missed_cases(result);
+        imagined = counterflow_counterfactual_log(result);
+        System.out.println("BEGIN " + annotated.size() + " " + missed.size() + " " + imagined.size());
+        System.out.println(log.get(7).getAttributes().containsKey("counterflow:status"));
+        System.out.println(annotated.get(7).getAttributes().get("counterflow:status"));
+        System.out.println(imagined.get(7).get(2).getAttributes().get("Kosten").getValue() <= 100);
+        System.out.println(result);"""
+    study = counterflow.Study(log, target=TARGET, goal=GOAL)
+    facts = ["120", str(len(study.missed())), "120", "false", study.explain(CASE).status, "true"]
+    assert script(body, STUDY, log) == [*facts, *sentences.split()]
+
+
+def test_a_net_from_prom_keeps_its_labels(prom, script, log):
+    if not Register(find_home(prom)).jars("PetriNets"):
+        pytest.skip("this ProM lacks the package PetriNets")
+    body = """net = org.processmining.models.graphbased.directed.petrinet.impl.PetrinetFactory.newPetrinet("n");
+        place = net.addPlace("p0");
+        import org.processmining.models.connections.petrinets.behavioral.*;
+        import org.processmining.models.semantics.petrinet.Marking;
+        start = new Marking(Arrays.asList(new Object[] {place}));
+        for (label : new String[] {"Eingang", "Plan", "Pr" + (char) 252 + "fung"}) {
+            step = net.addTransition(label);
+            net.addArc(place, step);
+            place = net.addPlace(label);
+            net.addArc(step, place);
+        }
+        end = new Marking(Arrays.asList(new Object[] {place}));
+        __main_context.addConnection(new InitialMarkingConnection(net, start));
+        __main_context.addConnection(new FinalMarkingConnection(net, end));
+        result = counterflow_explain_study(log, net, settings);
+        moves = result.study().with("target", "log_moves()").distribution();
+        System.out.println("BEGIN " + moves.items.get(0).label);"""
+    assert script(body, STUDY, log) == ["0"]
 
 
 def test_an_xlog_in_python(prom, log, sentences):

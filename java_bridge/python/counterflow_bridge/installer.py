@@ -32,7 +32,7 @@ def install(folder: Path) -> Path:
             build_jars(built, home)
             (built / "python.txt").write_text(sys.executable + "\n", encoding="utf-8")
             register.remove(PACKAGE)
-            register.add(entry(package.as_uri(), ["Log"]))
+            register.add(entry(package.as_uri(), home))
             _put_in_place(built, package, register)
         for old in filter(Path.exists, outdated):
             shutil.rmtree(old)

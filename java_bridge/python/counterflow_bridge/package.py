@@ -37,7 +37,7 @@ def write_repository(prom: Path, folder: Path, url: str = "") -> Path:
             raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Choose another.") from error
         with replacing(folder / name) as draft:
             shutil.copyfile(archive, draft)
-    listed.append(entry(f"{url.rstrip('/')}/{name}" if url else name, _dependencies(home)))
+    listed.append(entry(f"{url.rstrip('/')}/{name}" if url else name, home))
     etree.indent(listed)
     with replacing(index) as draft:
         draft.write_bytes(etree.tostring(listed, encoding="UTF-8", xml_declaration=True) + b"\n")
@@ -59,7 +59,7 @@ def _other_packages(index: Path) -> etree._Element:
     return listed
 
 
-def entry(url: str, dependencies: list[str]) -> etree._Element:
+def entry(url: str, home: PromHome) -> etree._Element:
     attributes = {
         "name": PACKAGE,
         "version": version("counterflow"),
@@ -71,7 +71,7 @@ def entry(url: str, dependencies: list[str]) -> etree._Element:
         "auto": "false",
         "hasPlugins": "true",
     }
-    return package_entry(attributes, dependencies)
+    return package_entry(attributes, _dependencies(home))
 
 
 def build_jars(package: Path, home: PromHome) -> None:
@@ -83,6 +83,7 @@ def build_jars(package: Path, home: PromHome) -> None:
 
 
 def _dependencies(home: PromHome) -> list[str]:
+    """ProM loads packages side by side, and waits only for those that are named."""
     return ["Log", "PetriNets"] if Register(home).jars("PetriNets") else ["Log"]
 
 

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,8 @@ MAX_PARTS = 64  # options, and tables
 MAX_COLUMNS = 10_000
 MAX_ROWS = 100_000_000
 _COUNT = struct.Struct("<I")
+
+T = TypeVar("T")
 
 
 class _Type(IntEnum):
@@ -38,6 +40,11 @@ class Message:
         if name not in self.options:
             raise damaged(f"it lacks the option '{name}'")
         return self.options[name]
+
+    def choice(self, option: str, choices: Mapping[str, T]) -> T:
+        if self.option(option) not in choices:
+            raise damaged(f"its option '{option}' is unknown")
+        return choices[self.option(option)]
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self.tables:
@@ -61,7 +68,7 @@ class Message:
 def damaged(cause: str) -> InputError:
     return InputError(
         f"The engine cannot read a message from Java: {cause}. If the jar is older than the engine, "
-        "build it again; for ProM, run `counterflow prom install`."
+        "build it again; in ProM, install the package again."
     )
 
 

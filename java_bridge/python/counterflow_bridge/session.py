@@ -10,6 +10,7 @@ from threading import Event, Thread
 from counterflow import progress
 from counterflow.errors import CancelledError, InputError
 from counterflow_bridge.protocol import Message, decode, encode
+from counterflow_bridge.wording import without_flags
 
 _CANCEL = encode(Message("cancel"))
 _REPORT_SECONDS = 0.1
@@ -58,7 +59,7 @@ class Session:
         except CancelledError:
             return encode(Message("cancelled"))
         except InputError as error:
-            text = str(error)
+            text = without_flags(str(error))
         except MemoryError:
             text = "The engine ran out of memory. Filter the log, or choose fewer features."
         except Exception as error:

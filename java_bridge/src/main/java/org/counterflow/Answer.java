@@ -30,19 +30,27 @@ public final class Answer {
   public final double goalHigh;
   /** The case's id and all its sentences. */
   public final String text;
+  /** The same in parts, if only this situation was asked about. */
+  public final Document document;
+  /** The case's real steps, if only this situation was asked about. */
+  public final Timeline timeline;
 
-  private Answer(Table.Row row, List<Outcome> explanations) {
+  private Answer(Table.Row row, List<Outcome> explanations, Document document, Timeline timeline) {
     situation = new Situation(row);
     status = Status.valueOf(row.text("status").toUpperCase(Locale.ROOT));
     this.explanations = explanations;
     goalLow = row.number("goal_low");
     goalHigh = row.number("goal_high");
     text = row.text("text");
+    this.document = document;
+    this.timeline = timeline;
   }
 
   static List<Answer> listed(Message reply) {
     IntFunction<List<Outcome>> explanations = reply.children("outcomes", Outcome.reader(reply));
-    return reply.rows("answers", row -> new Answer(row, explanations.apply(row.index())));
+    Document document = new Document(reply);
+    Timeline real = Timeline.reader(reply).apply(-1);
+    return reply.rows("answers", row -> new Answer(row, explanations.apply(row.index()), document, real));
   }
 
   @Override

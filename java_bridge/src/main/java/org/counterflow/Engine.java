@@ -37,7 +37,12 @@ public final class Engine implements AutoCloseable {
    * @return the engine in this process under JPype, and otherwise in that child
    */
   public static Engine start(String python) {
-    return JPypeTransport.available() ? new Engine((replies, lost) -> new JPypeTransport(replies)) : worker(python);
+    return inProcess() ? new Engine((replies, lost) -> new JPypeTransport(replies)) : worker(python);
+  }
+
+  /** Says whether Python started this JVM, so that {@link #start} needs no other. */
+  public static boolean inProcess() {
+    return JPypeTransport.available();
   }
 
   /**

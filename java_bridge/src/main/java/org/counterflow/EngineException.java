@@ -4,7 +4,8 @@ package org.counterflow;
 public final class EngineException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  EngineException(String message) {
+  /** Takes the message for the user. */
+  public EngineException(String message) {
     super(message);
   }
 }

@@ -1,5 +1,6 @@
 package org.counterflow;
 
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
@@ -27,6 +28,8 @@ public final class EventLog {
   private final Table events = new Table();
   private final Table lengths = new Table();
   private final Table offsets = new Table();
+  private final Table classifiers = new Table();
+  private Path origin;
   private int length;
   private Table current;
   private boolean finished;
@@ -38,6 +41,32 @@ public final class EventLog {
    */
   public EventLog(String name) {
     this.name = name;
+  }
+
+  /**
+   * Declares an XES classifier, which the setting {@code classifier} can then name.
+   *
+   * @param classifier its name
+   * @param keys the event attributes that make up an activity
+   * @return this log
+   */
+  public EventLog addClassifier(String classifier, String... keys) {
+    for (String key : keys) {
+      classifiers.addRow().set("name", classifier).set("key", key);
+    }
+    return this;
+  }
+
+  /**
+   * Says that the timestamps lost their time zones on import. If an XES file in that folder holds these cases, the
+   * engine takes the local hours from it; otherwise they are this JVM's, with a note.
+   *
+   * @param folder where the log may have been imported from
+   * @return this log
+   */
+  public EventLog importedFrom(Path folder) {
+    origin = folder.toAbsolutePath();
+    return this;
   }
 
   /**
@@ -127,7 +156,8 @@ public final class EventLog {
 
   Message finish() {
     finished = true;
-    return new Message("load").with("name", name).with("cases", cases).with("events", events)
-        .with("lengths", lengths).with("utc_offsets", offsets);
+    Message load = new Message("load").with("name", name).with("cases", cases).with("events", events)
+        .with("lengths", lengths).with("utc_offsets", offsets).with("classifiers", classifiers);
+    return origin == null ? load : load.with("origin", origin).with("zone", zone.getId());
   }
 }

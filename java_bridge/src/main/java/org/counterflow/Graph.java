@@ -13,9 +13,12 @@ public final class Graph {
     public final String name;
     /** Its box, in pixels from the top left; causes are above their effects. */
     public final Rectangle2D box;
+    /** Whether it is the study's target. */
+    public final boolean target;
 
     private Node(Table.Row row) {
       name = row.text("name");
+      target = row.flag("target");
       box = new Rectangle2D.Double(row.number("x"), row.number("y"), row.number("width"), row.number("height"));
     }
   }

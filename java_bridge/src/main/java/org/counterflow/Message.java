@@ -79,7 +79,7 @@ final class Message {
     Decoder in = new Decoder(bytes);
     if (in.count(Integer.MAX_VALUE) != VERSION) {
       throw new EngineException("The jar and the engine are of different versions of Counterflow. "
-          + "Build the jar again; for ProM, run `counterflow prom install`.");
+          + "Build the jar again; in ProM, install the package again.");
     }
     Message message = new Message(in.text());
     for (int left = in.count(MAX_PARTS); left > 0; left--) {

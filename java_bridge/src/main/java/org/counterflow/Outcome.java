@@ -27,8 +27,16 @@ public final class Outcome {
   public final String chance;
   /** Whether the log holds cases like the changed one. */
   public final boolean supported;
+  /** The changes, in a few words. */
+  public final String caption;
+  /** What similar real cases say of the changes, in words; empty if they were not asked. */
+  public final String evidence;
+  /** The ids of some similar cases that had the changes. */
+  public final List<String> examples;
+  /** The real steps and, for a time target, the counterfactual ones. */
+  public final Timeline timeline;
 
-  private Outcome(Table.Row row, List<Table.Row> changed) {
+  private Outcome(Table.Row row, List<Table.Row> changed, List<String> examples, Timeline timeline) {
     Map<String, String> values = new LinkedHashMap<>();
     changed.forEach(change -> values.put(change.text("name"), change.text("to")));
     text = row.text("text");
@@ -40,11 +48,18 @@ public final class Outcome {
     probability = row.number("probability");
     chance = row.text("chance");
     supported = row.flag("supported");
+    caption = row.text("caption");
+    evidence = row.text("evidence");
+    this.examples = examples;
+    this.timeline = timeline;
   }
 
   static Function<Table.Row, Outcome> reader(Message reply) {
     IntFunction<List<Table.Row>> changes = reply.children("changes", Function.identity());
-    return row -> new Outcome(row, changes.apply(row.index()));
+    IntFunction<List<String>> examples = reply.children("examples", row -> row.text("text"));
+    IntFunction<Timeline> timelines = Timeline.reader(reply);
+    return row ->
+        new Outcome(row, changes.apply(row.index()), examples.apply(row.index()), timelines.apply(row.index()));
   }
 
   @Override

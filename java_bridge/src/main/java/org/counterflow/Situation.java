@@ -10,11 +10,14 @@ public final class Situation {
   public final String observed;
   /** The target's value if it is a number, with durations in seconds; otherwise NaN. */
   public final double value;
+  /** In words: what its explanation found if the engine has one, and otherwise how it went. */
+  public final String state;
 
   Situation(Table.Row row) {
     caseId = row.text("case");
     number = (int) row.number("situation");
     observed = row.text("observed");
+    state = row.text("state");
     value = row.number("value");
   }
 }

@@ -24,7 +24,11 @@ public final class Study {
     /** The model file, for {@code --model}. */
     MODEL,
     /** The study file, for {@code --study}. */
-    STUDY
+    STUDY,
+    /** The causal graph, in the format that the extension names: {@code .txt} for Tetrad. */
+    GRAPH,
+    /** The log as XES, with each explained case as it would have gone under its best explanation. */
+    COUNTERFACTUAL_LOG
   }
 
   private final Connection connection;
@@ -92,6 +96,32 @@ public final class Study {
     return revised(new Message("set").with("setting", setting).with("values", texts(values)));
   }
 
+  /** Lists every setting, with its meaning and its value. */
+  public List<Setting> form() {
+    return Setting.listed(ask(new Message("form")));
+  }
+
+  /** Returns one of {@link #form}'s settings. */
+  public Setting setting(String name) {
+    return form().stream().filter(setting -> setting.name.equals(name)).findFirst()
+        .orElseThrow(() -> new EngineException("There is no setting '" + name + "'."));
+  }
+
+  /** Changes several settings at once, each typed as {@link Setting#help} says. An empty text restores a default. */
+  public Study withEntries(Map<String, String> entries) {
+    return revised(new Message("enter").with("names", texts(entries.keySet())).with("values", texts(entries.values())));
+  }
+
+  /** Overrules the role that was proposed for a feature. */
+  public Study withRole(String feature, String role) {
+    return revised(new Message("role").with("feature", feature).with("role", role));
+  }
+
+  /** Takes a feature off the levers whatever its role, or stops doing so. */
+  public Study withFixed(String feature, boolean fixed) {
+    return revised(new Message("fix").with("feature", feature).with("fixed", fixed));
+  }
+
   /** Keeps an actionable feature between two values, such as "5" or "2d". An empty text leaves that end open. */
   public Study withRange(String feature, String low, String high) {
     return revised(new Message("range").with("feature", feature).with("low", low).with("high", high));
@@ -126,6 +156,36 @@ public final class Study {
     return new Listing<>(ask(new Message("features")), Feature::new);
   }
 
+  /** Gives the target's values in bins, and says how many miss the goal. It needs no goal and fits no model. */
+  public Listing<Bin> distribution() {
+    return new Listing<>(ask(new Message("distribution")), Bin::new);
+  }
+
+  /** Lists every feature's role and the reason for it, as {@code counterflow levers} does. */
+  public Listing<Assessment> levers() {
+    return new Listing<>(ask(new Message("levers")), Assessment::new);
+  }
+
+  /** Says what sets the cases that miss the goal apart, as {@code counterflow drivers} does. */
+  public Document drivers() {
+    return new Document(ask(new Message("drivers")));
+  }
+
+  /** Says which changes would save most, from a {@code sample} of at most 500 misses unless that is set. */
+  public Document summary() {
+    return new Document(ask(new Message("summary")));
+  }
+
+  /** Learns on the earlier cases and holds the advice against the later ones, as {@code counterflow check} does. */
+  public Document check() {
+    return new Document(ask(new Message("check")));
+  }
+
+  /** Says what was assumed or left out. */
+  public Document notes() {
+    return new Document(ask(new Message("notes")));
+  }
+
   /** Ranks features, best first, by the method {@code sfvpr}, {@code sfsrf} or {@code sfsbc}. */
   public List<Recommendation> recommend(String method) {
     return ask(new Message("recommend").with("method", method)).rows("items", Recommendation::new);
@@ -138,7 +198,12 @@ public final class Study {
 
   /** Returns the model's equations, effects and checks, as {@code counterflow learn} prints them. */
   public String model() {
-    return ask(new Message("model")).option("text");
+    return equations().text;
+  }
+
+  /** Returns the same in parts. */
+  public Document equations() {
+    return new Document(ask(new Message("model")));
   }
 
   /** Lists the situations that miss the goal or are still running, without explaining them. */
@@ -154,6 +219,16 @@ public final class Study {
   /** Explains one situation. */
   public Answer explain(Situation situation) {
     return Answer.listed(ask(about("explain", situation))).get(0);
+  }
+
+  /** Says of every case of the log, in its order, how it went and how it could have gone. All misses are explained. */
+  public List<Annotation> annotations() {
+    return ask(new Message("annotations").with("explained", true)).rows("items", Annotation::new);
+  }
+
+  /** Says only how every case went, which is quick: its status is then {@code missed} or {@code running}. */
+  public List<Annotation> outcomes() {
+    return ask(new Message("annotations").with("explained", false)).rows("items", Annotation::new);
   }
 
   /** Lists the actionable features, with their values in one situation. */

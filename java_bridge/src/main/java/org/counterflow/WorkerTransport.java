@@ -125,6 +125,6 @@ final class WorkerTransport implements Transport {
   private String cannotStart(String cause) {
     return "Cannot start Counterflow's engine with the Python " + python + " (" + cause + "). "
         + "It needs a Python 3.11 or later that has Counterflow installed. "
-        + "For ProM, run `counterflow prom install` with that Python; elsewhere, name it in COUNTERFLOW_PYTHON.";
+        + "In ProM, install the plugin again; elsewhere, name it in COUNTERFLOW_PYTHON.";
   }
 }

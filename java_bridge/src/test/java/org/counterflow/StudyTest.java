@@ -62,7 +62,19 @@ class StudyTest {
       assertTrue(answer.text.contains(explanation.text));
       assertEquals(explanation.value, STUDY.whatIf(first, explanation.changes).value, 1);
     }
+    assertEquals(Arrays.asList(0.0, 0.5, 1.0),
+        answer.timeline.steps.stream().map(step -> step.to).collect(Collectors.toList()));
     assertEquals(answer.text, STUDY.explain(Projects.DEAR).get(0).text);
+  }
+
+  @Test
+  void rolesDriversAndTheCheckCross() {
+    Assessment size = STUDY.levers().items.stream().filter(each -> each.feature.equals(Projects.SIZE)).findAny().get();
+    assertTrue(size.lever && !size.assumed && size.role.equals("decision") && !size.reason.isEmpty());
+    Document drivers = STUDY.drivers();
+    assertTrue(drivers.json.contains("\"drivers\"") && drivers.text.contains("Größe 大"), drivers.text);
+    assertTrue(drivers.lines.stream().anyMatch(line -> line.kind == Document.Kind.ROW && line.numeric.contains(true)));
+    assertTrue(STUDY.with("sample", "10").check().json.contains("\"verdict\""));
   }
 
   @Test

@@ -31,7 +31,7 @@ public final class Projects {
   /** Returns the study of how projects could have cost at most 100. */
   public static Study study(Engine engine) {
     return engine.load(log()).withSettings("target = '" + COST + "'\ngoal = '<= 100'")
-        .with("features", Arrays.asList(SIZE, EFFORT));
+        .with("features", Arrays.asList(SIZE, EFFORT)).withRole(SIZE, "decision");
   }
 
   private static void add(EventLog log, String id, int size, int extraEffort, int noise) {

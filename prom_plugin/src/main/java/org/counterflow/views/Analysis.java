@@ -14,6 +14,7 @@ import org.counterflow.Study;
 
 /** What the plugin puts in ProM's workspace. It keeps the edits that its view makes. */
 public final class Analysis {
+  private final Object source;
   private final Path net;
   private final List<Answer> answers;
   private volatile Study study;
@@ -21,11 +22,13 @@ public final class Analysis {
   /**
    * Holds a study.
    *
+   * @param source the log as the host has it
    * @param net the scratch file of a Petri net from the workspace that the study uses, or null
    * @param answers what a script asked for; none after the wizard
    */
-  public Analysis(Study study, Path net, List<Answer> answers) {
-    this.study = study.watchedBy((stage, done, total) -> { }); // The plugin's run is over.
+  public Analysis(Study study, Object source, Path net, List<Answer> answers) {
+    replace(study);
+    this.source = source;
     this.net = net;
     this.answers = Collections.unmodifiableList(answers);
   }
@@ -34,7 +37,8 @@ public final class Analysis {
   public static Path scratchNet(String pnml) throws IOException {
     Path file = Files.createTempFile("counterflow", ".pnml");
     file.toFile().deleteOnExit();
-    return Files.write(file, pnml.getBytes(StandardCharsets.UTF_8));
+    // ProM declares Latin-1, which cannot hold every label. Without a declaration, XML is UTF-8.
+    return Files.write(file, pnml.replaceFirst("^\\s*<\\?xml[^>]*>", "").getBytes(StandardCharsets.UTF_8));
   }
 
   /** Returns the study, for further questions. */
@@ -42,13 +46,28 @@ public final class Analysis {
     return study;
   }
 
+  /** Returns the log as the host has it. */
+  public Object source() {
+    return source;
+  }
+
   /** Returns the answers that a script asked for. */
   public List<Answer> answers() {
     return answers;
   }
 
-  void replace(Study refitted) {
-    study = refitted;
+  void replace(Study revised) {
+    study = revised.watchedBy((stage, done, total) -> { }); // The run that made it is over.
+  }
+
+  Study opened(Study watched, Path file) {
+    return opened(watched, file, net == null ? "" : net.toString());
+  }
+
+  /** The settings of a study file, and the net from the workspace unless the file names another. */
+  static Study opened(Study study, Path file, String net) {
+    Study opened = study.withSettings(file);
+    return opened.setting("net").value.isEmpty() ? opened.with("net", net) : opened;
   }
 
   /** A study file outlives ProM, so its net is saved beside it, under a name that no other file has. */

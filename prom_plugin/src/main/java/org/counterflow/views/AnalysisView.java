@@ -1,113 +1,121 @@
 package org.counterflow.views;
 
 import java.awt.Font;
-import java.io.File;
+import java.awt.GridLayout;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import javax.swing.JComponent;
-import javax.swing.JFileChooser;
-import javax.swing.JOptionPane;
-import javax.swing.JTabbedPane;
+import javax.swing.JMenuItem;
+import javax.swing.JPanel;
 import javax.swing.JTextArea;
+import javax.swing.JTextField;
 import javax.swing.SwingUtilities;
-import javax.swing.filechooser.FileNameExtensionFilter;
-import org.counterflow.Listing;
-import org.counterflow.Situation;
+import org.counterflow.Document;
 import org.counterflow.Study;
 
-/** The cases, graph, equations and notes of an analysis, and its exports. */
+/** An analysis in tabs, under the question, which can be changed and asked again of the loaded log. */
 public final class AnalysisView {
+  /** Puts something made from the study in the host's workspace. */
+  public static final class Handover {
+    private final String title;
+    private final Function<Study, String> work;
+
+    /** `work` runs away from Swing's thread, and returns what to tell the user. */
+    public Handover(String title, Function<Study, String> work) {
+      this.title = title;
+      this.work = work;
+    }
+  }
+
   private final Analysis analysis;
   private final Tasks tasks = new Tasks();
+  private final SettingsForm question = new SettingsForm("target", "goal", "where");
   private final JTextArea headline = Widgets.paragraph("", Widgets.INK);
-  private final JTextArea notes = Widgets.padded(Widgets.paragraph("", Widgets.INK));
-  private final JTextArea equations = Widgets.padded(Widgets.paragraph("", Widgets.INK));
-  private final JComponent equationsTab = Widgets.scrolling(equations);
-  private final JTabbedPane tabs = Widgets.plain(new JTabbedPane());
-  private final CasesView cases;
-  private final GraphView graph;
-  private File folder;
+  private final Tabs tabs;
 
   private AnalysisView(Analysis analysis) {
     this.analysis = analysis;
-    cases = new CasesView(analysis, tasks);
-    graph = new GraphView(analysis, tasks, this::load);
+    headline.setName("headline");
     headline.setFont(Widgets.FONT.deriveFont(Font.BOLD));
-    equations.setName("equations");
-    equations.setFont(new Font(Font.MONOSPACED, Font.PLAIN, 12));
-    tabs.addTab("Cases", cases.component());
-    tabs.addTab("Graph", graph.component());
-    tabs.addTab("Equations", equationsTab);
-    tabs.addTab("Notes", Widgets.scrolling(notes));
-    tabs.addChangeListener(event -> loadTab());
+    tabs = new Tabs(analysis, tasks);
+    SummaryView summary = new SummaryView(analysis, tasks, () -> tabs.outdate("Cases"));
+    CasesView cases = new CasesView(analysis, tasks);
+    GraphView graph = new GraphView(analysis, tasks, edited -> revise(study -> edited));
+    tabs.add("Summary", summary.component(), summary::prepare).onReopening(summary::resume);
+    tabs.add("Cases", cases.component(), cases::prepare);
+    addPage(new RolesPage());
+    tabs.add("Graph", graph.component(), graph::prepare);
+    addDocument("Equations", Study::equations);
+    addDocument("Check", Study::check);
+    addDocument("Notes", Study::notes);
+    addPage(new SettingsPage("Settings", "Every setting of a study file. An empty one has its default."));
+    tabs.begin();
   }
 
   /** Builds the view, which then fills itself without holding up Swing's thread. */
-  public static JComponent of(Analysis analysis) {
+  public static JComponent of(Analysis analysis, List<Handover> handovers) {
     AnalysisView view = new AnalysisView(analysis);
-    SwingUtilities.invokeLater(view::load);
-    return Widgets.padded(
-        Widgets.stack(Widgets.beside(null, view.headline, view.exports()), view.tabs, view.tasks.component()));
+    SwingUtilities.invokeLater(() -> view.revise(UnaryOperator.identity()));
+    JComponent tally = Widgets.beside(null, view.headline, view.menus(handovers));
+    JComponent top = Widgets.stack(view.questionBar(), tally, null);
+    return Widgets.padded(Widgets.stack(top, view.tabs.component(), view.tasks.component()));
   }
 
-  /** Nothing of an earlier model stays on show, in case this is cancelled. */
-  private void load() {
-    headline.setText("");
-    cases.clear();
-    tasks.run("Listing the cases", analysis.study(), Study::missed, this::show);
+  private void addDocument(String title, Function<Study, Document> ask) {
+    DocumentPane pane = new DocumentPane(title);
+    tabs.add(title, pane.component(), study -> {
+      Document document = ask.apply(study);
+      return () -> pane.show(document);
+    });
   }
 
-  private void show(Listing<Situation> missed) {
-    headline.setText(missed.headline);
-    notes.setText(String.join("\n\n", missed.notes));
-    tabs.setTitleAt(tabs.getTabCount() - 1, "Notes (" + missed.notes.size() + ")");
-    cases.show(missed.items);
+  private void addPage(Page page) {
+    String noun = page.title().toLowerCase(Locale.ROOT);
+    JComponent apply = Widgets.row(Widgets.button("Apply " + noun, () -> revise(page.entered())));
+    tabs.add(page.title(), Widgets.stack(null, page.component(), apply), page::prepare);
   }
 
-  /** Whatever a cancellation or an error left empty is asked for again. */
-  private void loadTab() {
-    if (headline.getText().isEmpty()) {
-      load();
+  private JComponent questionBar() {
+    JPanel fields = Widgets.row();
+    fields.setLayout(new GridLayout(1, 0, Widgets.GAP, 0));
+    for (String[] named : new String[][] {{"Target", "target"}, {"Goal", "goal"}, {"Where", "where"}}) {
+      JTextField field = question.field(named[1]);
+      field.addActionListener(event -> askAgain());
+      fields.add(Widgets.beside(Widgets.heading(named[0]), field, null));
     }
-    if (tabs.getSelectedComponent() == graph.component()) {
-      graph.load();
-    } else if (tabs.getSelectedComponent() == equationsTab) {
-      equations.setText("");
-      tasks.run("Checking the model", analysis.study(), Study::model,
-          text -> equations.setText(text.replace("\n  - ", "\n\n  - ")));
-    }
+    return Widgets.beside(null, fields, Widgets.row(Widgets.button("Ask again", this::askAgain)));
   }
 
-  private JComponent exports() {
-    return Widgets.row(
-        Widgets.label("Export"),
-        Widgets.button("Report\u2026", () -> export(Study.Output.REPORT, "report", "html")),
-        Widgets.button("Table\u2026", () -> export(Study.Output.TABLE, "table", "csv")),
-        Widgets.button("Model\u2026", () -> export(Study.Output.MODEL, "model", "json")),
-        Widgets.button("Study file\u2026", () -> export(Study.Output.STUDY, "study", "toml")));
+  private JComponent menus(List<Handover> handovers) {
+    FileMenus files = new FileMenus(analysis, tasks, this::revise);
+    JMenuItem[] items = handovers.stream()
+        .map(each -> Widgets.item(each.title, () -> tasks.run(each.title, analysis.study(), each.work, tasks::say)))
+        .toArray(JMenuItem[]::new);
+    return Widgets.row(files.opening(), files.saving(), Widgets.menu("To the workspace", items));
   }
 
-  private void export(Study.Output output, String noun, String extension) {
-    JFileChooser chooser = new JFileChooser(folder);
-    chooser.setDialogTitle("Export the " + noun);
-    chooser.setFileFilter(new FileNameExtensionFilter("*." + extension, extension));
-    chooser.setSelectedFile(new File(noun + "." + extension));
-    if (chooser.showSaveDialog(tabs) != JFileChooser.APPROVE_OPTION) {
-      return;
-    }
-    File chosen = chooser.getSelectedFile();
-    File file = chosen.getName().toLowerCase(Locale.ROOT).endsWith("." + extension)
-        ? chosen : new File(chosen + "." + extension);
-    folder = file.getParentFile();
-    if (!file.exists() || confirmed("Replace " + file + "?")) {
-      tasks.run("Exporting " + file.getName(), analysis.study(), study -> {
-        analysis.export(study, output, file.toPath());
-        return "Saved " + file + ".";
-      }, tasks::say);
-    }
+  private void askAgain() {
+    Map<String, String> entries = question.entries();
+    revise(study -> GoalPage.aimed(study, entries));
   }
 
-  private boolean confirmed(String question) {
-    return JOptionPane.showConfirmDialog(tabs, Widgets.label(question), "Export", JOptionPane.YES_NO_OPTION)
-        == JOptionPane.YES_OPTION;
+  /** A change that is refused or cancelled leaves the analysis as it was. */
+  private void revise(UnaryOperator<Study> change) {
+    tasks.cancel(Tasks.BACKGROUND);
+    tasks.<Runnable>run("Asking", analysis.study(), study -> {
+      Study revised = change.apply(study);
+      String tally = revised.missed().headline;
+      Runnable fill = question.prepare(revised);
+      return () -> {
+        tasks.cancel(CasesView.EXPLAINING);
+        analysis.replace(revised);
+        headline.setText(tally);
+        fill.run();
+        tabs.reload();
+      };
+    }, Runnable::run);
   }
 }

@@ -38,6 +38,8 @@ final class FeaturesPage implements Page {
       offers.searchable(),
       Widgets.row(Widgets.button("Recommend", this::recommend), method, Widgets.button("Untick all", this::untick)));
   private Study asked;
+  /** Those of a study file. */
+  private List<String> given;
 
   FeaturesPage(Tasks tasks) {
     this.tasks = tasks;
@@ -56,8 +58,14 @@ final class FeaturesPage implements Page {
   @Override
   public Runnable prepare(Study study) {
     List<Feature> offered = study.inspect().items;
+    List<String> named = study.setting("features").items;
     return () -> {
       asked = study;
+      if (!named.equals(given)) {
+        given = named;
+        ticked.clear();
+        ticked.addAll(named);
+      }
       scores.clear();
       offers.show(offered);
     };
@@ -104,6 +112,7 @@ final class FeaturesPage implements Page {
   @Override
   public UnaryOperator<Study> entered() {
     List<String> names = ticked.stream().sorted().collect(Collectors.toList());
-    return study -> study.with("features", names);
+    boolean asGiven = ticked.equals(new HashSet<>(given));
+    return study -> asGiven ? study : study.with("features", names);
   }
 }

@@ -4,6 +4,7 @@ import java.awt.GridLayout;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import javax.swing.JButton;
 import javax.swing.JComboBox;
@@ -22,7 +23,7 @@ final class GraphView {
 
   private final Analysis analysis;
   private final Tasks tasks;
-  private final Runnable refitted;
+  private final Consumer<Study> refitted;
   private final JComboBox<String> cause = Widgets.choice(Collections.emptyList());
   private final JComboBox<String> effect = Widgets.choice(Collections.emptyList());
   private final GraphCanvas canvas = new GraphCanvas((from, to) -> {
@@ -36,7 +37,7 @@ final class GraphView {
   /** The study with the edits that wait for a refit, or null. */
   private Study edited;
 
-  GraphView(Analysis analysis, Tasks tasks, Runnable refitted) {
+  GraphView(Analysis analysis, Tasks tasks, Consumer<Study> refitted) {
     this.analysis = analysis;
     this.tasks = tasks;
     this.refitted = refitted;
@@ -50,7 +51,12 @@ final class GraphView {
         Widgets.button("Remove", () -> edit("Remove", Study::removeEdge)),
         Widgets.button("Orient", () -> edit("Orient", Study::orientEdge)));
     JComponent controls = Widgets.stack(null, ends(), Widgets.beside(tools, edits, Widgets.row(refit, discard)));
-    panel = Widgets.padded(Widgets.stack(controls, Widgets.scrolling(canvas), null));
+    JComponent zoom = Widgets.row(
+        Widgets.button("Fit", canvas::fit),
+        Widgets.button("Zoom in", () -> canvas.zoom(1)),
+        Widgets.button("Zoom out", () -> canvas.zoom(-1)),
+        Widgets.label("  The target is red. Ctrl and the mouse wheel also zoom."));
+    panel = Widgets.stack(controls, Widgets.scrolling(canvas), zoom);
     hold(null, NO_EDITS);
   }
 
@@ -66,7 +72,17 @@ final class GraphView {
     return panel;
   }
 
-  void load() {
+  /** As {@link Page#prepare}. Edits to an earlier study's graph are dropped. */
+  Runnable prepare(Study study) {
+    Graph graph = study.graph();
+    return () -> {
+      hold(null, NO_EDITS);
+      show(graph);
+      canvas.fit();
+    };
+  }
+
+  private void load() {
     tasks.run("Drawing the graph", shown(), Study::graph, this::show);
   }
 
@@ -121,8 +137,6 @@ final class GraphView {
   }
 
   private void refit() {
-    analysis.replace(edited);
-    hold(null, NO_EDITS);
-    refitted.run();
+    refitted.accept(edited);
   }
 }

@@ -7,6 +7,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import javax.swing.DefaultCellEditor;
 import javax.swing.JComponent;
 import javax.swing.JTable;
 import javax.swing.JTextField;
@@ -74,11 +75,17 @@ final class Grid<T> {
   }
 
   Grid<T> tick(String title, Function<T, Boolean> getter, BiConsumer<T, Boolean> setter) {
-    return column(title, 80, Boolean.class, getter, (item, value) -> setter.accept(item, (Boolean) value));
+    return column(title, 55, Boolean.class, getter, (item, value) -> setter.accept(item, (Boolean) value));
   }
 
   Grid<T> input(String title, Function<T, String> getter, BiConsumer<T, String> setter) {
-    return column(title, 110, String.class, getter, (item, value) -> setter.accept(item, value.toString().trim()));
+    return column(title, 70, String.class, getter, (item, value) -> setter.accept(item, value.toString().trim()));
+  }
+
+  Grid<T> choice(String title, List<String> options, Function<T, String> getter, BiConsumer<T, String> setter) {
+    column(title, 90, String.class, getter, (item, value) -> setter.accept(item, value.toString()));
+    table.getColumnModel().getColumn(getters.size() - 1).setCellEditor(new DefaultCellEditor(Widgets.choice(options)));
+    return this;
   }
 
   private Grid<T> column(String title, int width, Class<?> type, Function<T, ?> getter, BiConsumer<T, Object> setter) {
@@ -93,8 +100,14 @@ final class Grid<T> {
   }
 
   void show(List<T> shown) {
+    table.removeEditor();
     items = shown;
     rows.fireTableDataChanged();
+  }
+
+  /** Shows what has changed in the items, and keeps the selection. */
+  void refresh() {
+    table.repaint();
   }
 
   /** The items, with the cell that is being typed in. */
@@ -159,7 +172,7 @@ final class Grid<T> {
     @Override
     public void setValueAt(Object value, int row, int column) {
       setters.get(column).accept(items.get(row), value);
-      fireTableCellUpdated(row, column);
+      fireTableRowsUpdated(row, row);
     }
   }
 }

@@ -15,4 +15,7 @@ interface Page {
 
   /** What the user entered, as a change to the study that is yet to be made. */
   UnaryOperator<Study> entered();
+
+  /** Called when the page goes off show. */
+  default void leave() { }
 }

@@ -12,15 +12,20 @@ import javax.swing.JTextArea;
 import javax.swing.SwingUtilities;
 import javax.swing.SwingWorker;
 import org.counterflow.EngineException;
+import org.counterflow.Progress;
 import org.counterflow.Study;
 
 /** Asks the engine away from Swing's thread, and shows the progress, a Cancel button and any error. */
 final class Tasks {
+  /** The name of the work that fills a tab. */
+  static final String BACKGROUND = "Working";
+
   private final Map<String, SwingWorker<?, ?>> running = new LinkedHashMap<>();
   private final JTextArea message = Widgets.paragraph("", Widgets.MUTED);
   private final JProgressBar bar = new JProgressBar();
   private final JComponent busy = Widgets.row(bar, Widgets.button("Cancel", this::cancel));
   private final JComponent panel = Widgets.beside(null, message, busy);
+  private Consumer<Boolean> onBusy = busy -> { };
 
   Tasks() {
     message.setName("status");
@@ -34,7 +39,11 @@ final class Tasks {
 
   /** Runs `question`, and then `use` on Swing's thread. It replaces a running task of the same name. */
   <T> void run(String name, Study study, Function<Study, T> question, Consumer<T> use) {
-    Task<T> task = new Task<>(name, study, question, use);
+    run(name, progress -> question.apply(study.watchedBy(progress)), use);
+  }
+
+  <T> void run(String name, Function<Progress, T> work, Consumer<T> use) {
+    Task<T> task = new Task<>(name, work, use);
     SwingWorker<?, ?> earlier = running.put(name, task);
     if (earlier != null) {
       earlier.cancel(true);
@@ -59,33 +68,54 @@ final class Tasks {
     }
   }
 
+  /** Stops a task without a word. */
+  void cancel(String name) {
+    SwingWorker<?, ?> task = running.remove(name);
+    if (task != null) {
+      task.cancel(true);
+      say("");
+      showBusy();
+    }
+  }
+
+  boolean busy() {
+    return !running.isEmpty();
+  }
+
+  void onBusy(Consumer<Boolean> listener) {
+    onBusy = listener;
+  }
+
+  private void showBusy() {
+    busy.setVisible(busy());
+    onBusy.accept(busy());
+  }
+
   private void show(String stage, long done, long total) {
     say(stage + "\u2026");
     bar.setIndeterminate(total == 0);
     bar.setValue(total == 0 ? 0 : (int) (100 * done / total));
-    busy.setVisible(true);
+    showBusy();
   }
 
   private final class Task<T> extends SwingWorker<T, Void> {
     private final String name;
-    private final Study study;
-    private final Function<Study, T> question;
+    private final Function<Progress, T> work;
     private final Consumer<T> use;
 
-    Task(String name, Study study, Function<Study, T> question, Consumer<T> use) {
+    Task(String name, Function<Progress, T> work, Consumer<T> use) {
       this.name = name;
-      this.study = study;
-      this.question = question;
+      this.work = work;
       this.use = use;
     }
 
     @Override
     protected T doInBackground() {
-      return question.apply(study.watchedBy((stage, done, total) -> SwingUtilities.invokeLater(() -> {
+      return work.apply((stage, done, total) -> SwingUtilities.invokeLater(() -> {
         if (!isDone()) {
           show(stage, done, total);
         }
-      })));
+      }));
     }
 
     @Override
@@ -93,7 +123,7 @@ final class Tasks {
       if (!running.remove(name, this)) {
         return;
       }
-      busy.setVisible(!running.isEmpty());
+      showBusy();
       try {
         T answer = get();
         say("");

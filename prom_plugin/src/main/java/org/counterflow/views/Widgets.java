@@ -6,8 +6,10 @@ import java.awt.Component;
 import java.awt.Dimension;
 import java.awt.FlowLayout;
 import java.awt.Font;
+import java.awt.FontMetrics;
 import java.awt.Graphics;
 import java.awt.Graphics2D;
+import java.awt.Rectangle;
 import java.awt.RenderingHints;
 import java.util.Collection;
 import javax.swing.BorderFactory;
@@ -17,10 +19,16 @@ import javax.swing.JButton;
 import javax.swing.JComboBox;
 import javax.swing.JComponent;
 import javax.swing.JLabel;
+import javax.swing.JMenuItem;
 import javax.swing.JPanel;
+import javax.swing.JPopupMenu;
 import javax.swing.JScrollPane;
 import javax.swing.JSplitPane;
 import javax.swing.JTextArea;
+import javax.swing.JTextField;
+import javax.swing.Scrollable;
+import javax.swing.event.DocumentEvent;
+import javax.swing.event.DocumentListener;
 import javax.swing.text.DefaultCaret;
 
 /** Swing components in one style, which show every name as text although Swing would render one in HTML. */
@@ -69,9 +77,47 @@ final class Widgets {
   }
 
   static JButton button(String text, Runnable action) {
-    JButton button = plain(new JButton(text));
+    JButton button = plain(new JButton());
+    button.setText(text);
     button.addActionListener(event -> action.run());
     return button;
+  }
+
+  static JMenuItem item(String text, Runnable action) {
+    JMenuItem item = plain(new JMenuItem(text));
+    item.addActionListener(event -> action.run());
+    return item;
+  }
+
+  /** A button that drops a menu. */
+  static JButton menu(String text, JMenuItem... items) {
+    JPopupMenu menu = new JPopupMenu();
+    for (JMenuItem item : items) {
+      menu.add(item);
+    }
+    JButton button = plain(new JButton(text + " \u25be"));
+    button.setComponentPopupMenu(menu);
+    button.addActionListener(event -> menu.show(button, 0, button.getHeight()));
+    return button;
+  }
+
+  static void onEdit(JTextField field, Runnable action) {
+    field.getDocument().addDocumentListener(new DocumentListener() {
+      @Override
+      public void insertUpdate(DocumentEvent event) {
+        action.run();
+      }
+
+      @Override
+      public void removeUpdate(DocumentEvent event) {
+        action.run();
+      }
+
+      @Override
+      public void changedUpdate(DocumentEvent event) {
+        action.run();
+      }
+    });
   }
 
   static JComboBox<String> choice(Collection<String> options) {
@@ -131,6 +177,46 @@ final class Widgets {
     return pane;
   }
 
+  /** Scrolls down only: the view is as wide as the pane. */
+  static JScrollPane scrollingDown(Component view) {
+    JPanel column = new Column();
+    column.add(view, BorderLayout.NORTH);
+    return scrolling(padded(column));
+  }
+
+  @SuppressWarnings("serial")
+  private static final class Column extends JPanel implements Scrollable {
+    Column() {
+      super(new BorderLayout());
+      setBackground(Color.WHITE);
+    }
+
+    @Override
+    public Dimension getPreferredScrollableViewportSize() {
+      return getPreferredSize();
+    }
+
+    @Override
+    public int getScrollableUnitIncrement(Rectangle visible, int orientation, int direction) {
+      return 2 * GAP;
+    }
+
+    @Override
+    public int getScrollableBlockIncrement(Rectangle visible, int orientation, int direction) {
+      return visible.height;
+    }
+
+    @Override
+    public boolean getScrollableTracksViewportWidth() {
+      return true;
+    }
+
+    @Override
+    public boolean getScrollableTracksViewportHeight() {
+      return false;
+    }
+  }
+
   /** The first part gets `share` of the room, whatever the parts would like. */
   static JSplitPane split(int orientation, double share, JComponent first, JComponent second) {
     first.setMinimumSize(new Dimension());
@@ -142,6 +228,15 @@ final class Widgets {
     pane.setBorder(null);
     pane.setDividerSize(GAP / 2);
     return pane;
+  }
+
+  /** The text, or as much of it as fits, with an ellipsis. */
+  static String clipped(String text, FontMetrics font, int width) {
+    String shown = text;
+    for (int end = text.length() - 1; end > 0 && font.stringWidth(shown) > width; end--) {
+      shown = text.substring(0, end) + "\u2026";
+    }
+    return shown;
   }
 
   static Graphics2D smooth(Graphics graphics) {

@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import javax.swing.JComponent;
 import javax.swing.SwingUtilities;
@@ -23,21 +22,13 @@ public final class Wizard {
     Move show(String title, boolean first, boolean last, JComponent page);
   }
 
-  /** A page lacks something that the engine would not miss. */
-  static final class Incomplete extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    Incomplete(String message) {
-      super(message);
-    }
-  }
-
   private final Tasks tasks = new Tasks();
-  private final List<Page> pages =
-      Arrays.asList(new GoalPage(), new FeaturesPage(tasks), new LeversPage(), new ModelPage());
+  private final List<Page> pages = Arrays.asList(
+      new LogPage(), new GoalPage(tasks), new FeaturesPage(tasks), new RolesPage(),
+      new SettingsPage("Model", "Counterflow learns a causal model from the log. You need change nothing here.",
+          "confidence", "k", "knowledge", "equations", "model", "predictor"));
   /** Before each page and after the last, so that going back forgets what the later pages set. */
   private final Study[] studies = new Study[pages.size() + 1];
-  private boolean begun;
 
   private Wizard() { }
 
@@ -48,13 +39,18 @@ public final class Wizard {
 
   private Optional<Study> lead(Study log, Dialog dialog) {
     studies[0] = log;
-    attempt(this::begin);
+    boolean begun = false;
     for (int at = 0; at < pages.size();) {
+      if (at == 0 && !begun) {
+        begun = attempt(() -> later(pages.get(0).prepare(log)));
+      }
       int shown = at;
       Page page = pages.get(at);
       String title = "Counterflow " + (at + 1) + "/" + pages.size() + ": " + page.title();
-      Move move = dialog.show(title, at == 0, at == pages.size() - 1, onSwing(() -> framed(page)));
-      SwingUtilities.invokeLater(() -> {
+      Move move = dialog.show(title, at == 0, at == pages.size() - 1,
+          onSwing(() -> framed(Widgets.stack(null, page.component(), tasks.component()))));
+      later(() -> {
+        page.leave();
         tasks.cancel();
         tasks.say("");
       });
@@ -67,25 +63,17 @@ public final class Wizard {
   }
 
   /** ProM strips a page's own border, and scrolls one that asks for more room than there is. */
-  private JComponent framed(Page page) {
-    JComponent frame =
-        Widgets.stack(null, Widgets.padded(Widgets.stack(null, page.component(), tasks.component())), null);
+  static JComponent framed(JComponent page) {
+    JComponent frame = Widgets.stack(null, Widgets.padded(page), null);
     frame.setPreferredSize(new Dimension(640, 480));
     return frame;
   }
 
-  private void begin() {
-    SwingUtilities.invokeLater(pages.get(0).prepare(studies[0]));
-    begun = true;
-  }
-
+  /** The next page is prepared before it is shown, so what it cannot do is blamed on the page that caused it. */
   private void leave(int at) {
-    if (!begun) {
-      begin();
-    }
     studies[at + 1] = onSwing(pages.get(at)::entered).apply(studies[at]);
     if (at + 1 < pages.size()) {
-      SwingUtilities.invokeLater(pages.get(at + 1).prepare(studies[at + 1]));
+      later(pages.get(at + 1).prepare(studies[at + 1]));
     }
   }
 
@@ -93,17 +81,17 @@ public final class Wizard {
     try {
       step.run();
       return true;
-    } catch (EngineException | Incomplete refused) {
-      SwingUtilities.invokeLater(() -> tasks.warn(refused.getMessage()));
+    } catch (EngineException refused) {
+      later(() -> tasks.warn(refused.getMessage()));
       return false;
     }
   }
 
-  private static <T> T onSwing(Supplier<T> work) {
-    try {
-      return CompletableFuture.supplyAsync(work, SwingUtilities::invokeLater).join();
-    } catch (CompletionException failed) {
-      throw failed.getCause() instanceof Incomplete ? (Incomplete) failed.getCause() : failed;
-    }
+  static void later(Runnable work) {
+    SwingUtilities.invokeLater(work);
+  }
+
+  static <T> T onSwing(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, SwingUtilities::invokeLater).join();
   }
 }

@@ -1,37 +1,39 @@
 package org.counterflow.prom;
 
-import java.io.IOException;
-import java.net.URISyntaxException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.prefs.Preferences;
 import org.counterflow.Engine;
+import org.counterflow.EngineException;
 import org.counterflow.Progress;
 import org.counterflow.Study;
+import org.counterflow.setup.Pythons;
 import org.counterflow.views.Analysis;
+import org.counterflow.views.Setup;
 import org.counterflow.views.Wizard;
 import org.deckfour.uitopia.api.event.TaskListener.InteractionResult;
 import org.deckfour.xes.model.XLog;
 import org.processmining.contexts.uitopia.UIPluginContext;
+import org.processmining.contexts.uitopia.hub.ProMResourceManager;
 import org.processmining.framework.plugin.PluginContext;
 
 /** Runs the wizard or a script's study in ProM, with or without the file of a Petri net. */
 final class Launcher {
-  private static final Map<String, Engine> ENGINES = new HashMap<>();
-
   private Launcher() { }
 
   static Analysis wizard(UIPluginContext context, XLog log, Path net) {
+    Wizard.Dialog dialog = (title, first, last, page) -> move(context.showWizard(title, first, last, page));
     try {
-      Optional<Study> study = Wizard.run(withNet(load(context, log), net),
-          (title, first, last, page) -> move(context.showWizard(title, first, last, page)));
-      return new Analysis(study.orElseThrow(CancellationException::new), net, Collections.emptyList());
+      Engine engine = Engines.get(environment -> {
+        if (!Setup.run(environment, Pythons.usualFolders(), dialog)) {
+          throw new CancellationException();
+        }
+      });
+      Optional<Study> study = Wizard.run(withNet(load(engine, context, log), net), dialog);
+      return new Analysis(study.orElseThrow(CancellationException::new), log, net, Collections.emptyList());
     } catch (CancellationException cancelled) {
       context.getFutureResult(0).cancel(true);
       return null;
@@ -39,8 +41,12 @@ final class Launcher {
   }
 
   static Analysis script(PluginContext context, XLog log, Path net, String settings) {
-    Study study = withNet(load(context, log).withSettings(settings), net);
-    return new Analysis(study, net, study.explain());
+    Engine engine = Engines.get(environment -> {
+      throw new EngineException("Counterflow's engine is not set up. Start '" + Plugins.WIZARD
+          + "' once in ProM's window, or name a Python that has Counterflow in COUNTERFLOW_PYTHON.");
+    });
+    Study study = withNet(load(engine, context, log).withSettings(settings), net);
+    return new Analysis(study, log, net, study.explain());
   }
 
   private static Study withNet(Study study, Path net) {
@@ -54,8 +60,15 @@ final class Launcher {
     return button == InteractionResult.PREV ? Wizard.Move.BACK : Wizard.Move.FORWARD;
   }
 
-  private static Study load(PluginContext context, XLog log) {
-    return engine().load(XLogs.flatten(log)).watchedBy(new Progress() {
+  private static Study load(Engine engine, PluginContext context, XLog log) {
+    String folder = context instanceof UIPluginContext
+        ? Preferences.userNodeForPackage(ProMResourceManager.class).get("last import file location", "") : "";
+    return watched(context, engine.load(XLogs.flatten(log).importedFrom(Paths.get(folder))));
+  }
+
+  /** The study, reporting to ProM's progress dialog. */
+  static Study watched(PluginContext context, Study study) {
+    return study.watchedBy(new Progress() {
       private String logged = "";
 
       /** Only stages are told: once its bar has bounds or is full, ProM takes the task's Cancel button away. */
@@ -72,17 +85,5 @@ final class Launcher {
         return context.getProgress().isCancelled();
       }
     });
-  }
-
-  /** The record is read for each run, so that repairing it needs no restart. */
-  private static synchronized Engine engine() {
-    try {
-      Path jar = Paths.get(Launcher.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-      String python = new String(Files.readAllBytes(jar.resolveSibling("python.txt")), StandardCharsets.UTF_8);
-      return ENGINES.computeIfAbsent(python.trim(), Engine::start);
-    } catch (IOException | URISyntaxException error) {
-      throw new IllegalStateException(
-          "Counterflow cannot read which Python to start (" + error + "). Run `counterflow prom install` again.");
-    }
   }
 }

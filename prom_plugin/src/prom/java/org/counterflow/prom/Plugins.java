@@ -44,6 +44,30 @@ public final class Plugins {
       level = PluginLevel.Regular)
   @Visualizer
   public static JComponent view(PluginContext context, Analysis analysis) {
-    return AnalysisView.of(analysis);
+    return AnalysisView.of(analysis, Results.handovers(context, analysis));
+  }
+
+  /** The log with each case's status and explanation. */
+  @Plugin(name = "Counterflow Annotated Log", parameterLabels = RESULT, returnLabels = Results.ANNOTATED,
+      returnTypes = XLog.class, level = PluginLevel.Regular, help = "The log with each case's status and explanation.")
+  @UITopiaVariant(affiliation = NAME, author = NAME, email = "")
+  public static XLog annotated(PluginContext context, Analysis analysis) {
+    return Results.annotated(analysis, Launcher.watched(context, analysis.study()));
+  }
+
+  /** The cases that missed the goal. */
+  @Plugin(name = "Counterflow Missed Cases", parameterLabels = RESULT, returnLabels = Results.MISSED,
+      returnTypes = XLog.class, level = PluginLevel.Regular, help = "The cases that missed the goal.")
+  @UITopiaVariant(affiliation = NAME, author = NAME, email = "")
+  public static XLog missed(PluginContext context, Analysis analysis) {
+    return Results.missed(analysis, Launcher.watched(context, analysis.study()));
+  }
+
+  /** The log as it could have been. */
+  @Plugin(name = "Counterflow Counterfactual Log", parameterLabels = RESULT, returnLabels = Results.COUNTERFACTUAL,
+      returnTypes = XLog.class, level = PluginLevel.Regular, help = "The log as it could have been.")
+  @UITopiaVariant(affiliation = NAME, author = NAME, email = "")
+  public static XLog counterfactual(PluginContext context, Analysis analysis) {
+    return Results.counterfactual(analysis, Launcher.watched(context, analysis.study()));
   }
 }

@@ -21,6 +21,7 @@ public final class XLogs {
   public static EventLog flatten(XLog log) {
     XAttribute name = log.getAttributes().get("concept:name");
     EventLog flat = new EventLog(name == null ? "the log" : name.toString());
+    log.getClassifiers().forEach(each -> flat.addClassifier(each.name(), each.getDefiningAttributeKeys()));
     for (XTrace trace : log) {
       copy(trace, flat.addCase(null));
       for (XEvent event : trace) {

@@ -57,7 +57,8 @@ final class Screen {
   /** The text once it is as wanted; an error or the test's time limit ends the wait otherwise. */
   String await(String name, Predicate<String> wanted) {
     while (!wanted.test(text(name))) {
-      if (Thread.interrupted() || Widgets.BAD.equals(get(named(JComponent.class, "status")::getForeground))) {
+      boolean failed = Widgets.BAD.equals(get(named(JComponent.class, "status")::getForeground));
+      if (Thread.interrupted() || failed && !name.equals("status")) {
         throw new AssertionError(name + " stayed: " + text(name) + "; status: " + text("status"));
       }
       LockSupport.parkNanos(20_000_000);
@@ -79,9 +80,15 @@ final class Screen {
     act(find(JButton.class, button -> label.equals(button.getText()))::doClick);
   }
 
-  void openTab(int index) {
+  void openTab(String title) {
     JTabbedPane tabs = find(JTabbedPane.class, any -> true);
-    act(() -> tabs.setSelectedIndex(index));
+    act(() -> tabs.setSelectedIndex(tabs.indexOfTab(title)));
+  }
+
+  /** Waits for all work to end. */
+  void settle() {
+    JButton cancel = find(JButton.class, button -> "Cancel".equals(button.getText()));
+    await("status", text -> !get(cancel.getParent()::isVisible));
   }
 
   /** Sets a cell in the row whose second column is `feature`. */

@@ -27,6 +27,9 @@ import org.junit.jupiter.api.io.TempDir;
 class ViewsTest {
   private static final Engine ENGINE = Engine.start();
   private static final Study STUDY = Projects.study(ENGINE);
+  private static final int ROLE = 0;
+  private static final int FIXED = 4;
+  private static final int HIGHEST = 6;
 
   private interface Step extends Function<Screen, Move> { }
 
@@ -51,9 +54,19 @@ class ViewsTest {
     return Move.FORWARD;
   }
 
+  private static Screen view(Analysis analysis) {
+    Screen view = new Screen(Screen.get(() -> AnalysisView.of(analysis, Collections.emptyList())));
+    view.await("summary", text -> text.startsWith("Summary"));
+    return view;
+  }
+
+  private static String words(String text) {
+    return text.trim().replaceAll("\\s+", " ");
+  }
+
   @Test
   void theWizardBuildsTheStudyAndKeepsEntriesThroughErrorsAndGoingBack() {
-    Study study = wizard(ENGINE, page -> aim(page, "<= lots"), page -> {
+    Study study = wizard(ENGINE, page -> Move.FORWARD, page -> aim(page, "<= lots"), page -> {
       assertTrue(page.text("status").contains("'lots'"), page.text("status"));
       return aim(page, "<= 100");
     }, page -> {
@@ -61,20 +74,50 @@ class ViewsTest {
       page.await("status", text -> text.startsWith("Ticked"));
       return Move.FORWARD;
     }, page -> {
-      page.enter("levers", Projects.EFFORT, 0, false);
-      page.enter("levers", Projects.SIZE, 4, "3");
+      page.enter("roles", Projects.EFFORT, FIXED, true);
+      page.enter("roles", Projects.SIZE, ROLE, "decision");
+      page.enter("roles", Projects.SIZE, HIGHEST, "few");
       return Move.BACK;
     }, page -> Move.FORWARD, page -> Move.FORWARD, page -> {
-      page.choose("kind", "Use given equations");
+      assertTrue(page.text("status").contains("'few'"), page.text("status"));
+      page.enter("roles", Projects.SIZE, HIGHEST, "3");
+      return Move.FORWARD;
+    }, page -> {
       page.type("equations", "absent.txt");
       return Move.FORWARD;
     }, page -> {
       assertTrue(page.text("status").contains("absent.txt"), page.text("status"));
-      page.choose("kind", "Learn a causal model from the log");
+      page.type("equations", "");
       return Move.FORWARD;
     }).get();
     assertEquals(
         Collections.singletonMap(Projects.SIZE, "3"), study.explain(Projects.DEAR).get(0).explanations.get(0).changes);
+  }
+
+  @Test
+  void theGoalPageCountsTheMissesAndAsksForAUnitOfTime() {
+    wizard(ENGINE, page -> Move.FORWARD, page -> {
+      aim(page, "<= 100");
+      page.await("tally", text -> text.startsWith(STUDY.missed().items.size() + " of 200 cases"));
+      page.type("target", "duration()");
+      page.type("goal", "<= 7");
+      return Move.FORWARD;
+    }, page -> {
+      page.await("status", text -> text.contains("7d is days"));
+      return Move.CANCEL;
+    });
+  }
+
+  @Test
+  void aStudyFileFillsTheWizard(@TempDir Path folder) {
+    Study saved = STUDY.with("k", "2").withRange(Projects.SIZE, "2", "");
+    saved.save(Study.Output.STUDY, folder.resolve("study.toml"));
+    Step next = page -> Move.FORWARD;
+    Study study = wizard(ENGINE, page -> {
+      page.type("study", folder.resolve("study.toml").toString());
+      return Move.FORWARD;
+    }, next, next, next, next).get();
+    assertEquals(saved.settings(), study.settings());
   }
 
   @Test
@@ -87,10 +130,11 @@ class ViewsTest {
 
   @Test
   void theViewExplainsReplaysAndRefits() {
-    Analysis analysis = new Analysis(STUDY, null, Collections.emptyList());
-    Screen view = new Screen(Screen.get(() -> AnalysisView.of(analysis)));
+    Analysis analysis = new Analysis(STUDY, null, null, Collections.emptyList());
+    Screen view = view(analysis);
+    view.openTab("Cases");
     String before = view.await("sentences", text -> !text.isEmpty());
-    assertEquals(STUDY.explain(Projects.DEAR).get(0).text, before.replace("\n\n", "\n"));
+    assertEquals(words(STUDY.explain(Projects.DEAR).get(0).text), words(before));
 
     view.choose("feature", Projects.SIZE);
     view.choose("value", "5");
@@ -99,10 +143,10 @@ class ViewsTest {
         view.await("what-if", text -> !text.isEmpty()));
     view.assertPlain();
 
-    view.openTab(1);
-    view.openTab(2);
-    assertTrue(view.await("equations", text -> !text.isEmpty()).contains("+ noise"));
-    view.await("status", String::isEmpty);
+    view.openTab("Equations");
+    assertTrue(view.await("Equations", text -> !text.isEmpty()).contains("+ noise"));
+    view.openTab("Graph");
+    view.settle();
     view.choose("cause", Projects.SIZE);
     view.choose("effect", Projects.EFFORT);
     view.click("Remove");
@@ -110,10 +154,39 @@ class ViewsTest {
     view.assertPlain();
     assertEquals(STUDY.settings(), analysis.study().settings());
     view.click("Refit");
+    view.settle();
+    view.openTab("Cases");
     String after = view.await("sentences", text -> !text.isEmpty() && !text.equals(before));
-    assertEquals(STUDY.removeEdge(Projects.SIZE, Projects.EFFORT).explain(Projects.DEAR).get(0).text,
-        after.replace("\n\n", "\n"));
+    assertEquals(
+        words(STUDY.removeEdge(Projects.SIZE, Projects.EFFORT).explain(Projects.DEAR).get(0).text), words(after));
     assertNotEquals(STUDY.settings(), analysis.study().settings());
+  }
+
+  @Test
+  void theViewAsksAgainAndKeepsItsStudyWhenAChangeIsRefused() {
+    Analysis analysis = new Analysis(STUDY, null, null, Collections.emptyList());
+    Screen view = view(analysis);
+    view.type("where", "no condition");
+    view.click("Ask again");
+    assertFalse(view.await("status", text -> text.contains("the setting 'Where'")).contains("--"));
+    assertEquals(STUDY.settings(), analysis.study().settings());
+
+    view.type("where", "");
+    view.type("goal", "<= 120");
+    view.click("Ask again");
+    view.await("headline", STUDY.with("goal", "<= 120").missed().headline::equals);
+    view.openTab("Roles");
+    view.settle();
+    view.enter("roles", Projects.EFFORT, ROLE, "hindsight");
+    view.click("Apply roles");
+    view.settle();
+    view.openTab("Settings");
+    view.settle();
+    view.type("max_changes", "1");
+    view.click("Apply settings");
+    view.settle();
+    Study expected = STUDY.with("goal", "<= 120").withRole(Projects.EFFORT, "hindsight").with("max_changes", "1");
+    assertEquals(expected.settings(), analysis.study().settings());
   }
 
   @Test
@@ -139,13 +212,14 @@ class ViewsTest {
   }
 
   @Test
-  void anExportedStudyTakesItsNetAlong(@TempDir Path folder) throws IOException {
-    Path net = Analysis.scratchNet("<pnml/>");
+  void anExportedStudyTakesItsNetAlongInUtf8(@TempDir Path folder) throws IOException {
+    Path net = Analysis.scratchNet("<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?><pnml>Prüfung 大</pnml>");
     Study study = STUDY.with("net", net.toString());
-    new Analysis(study, net, Collections.emptyList()).export(study, Study.Output.STUDY, folder.resolve("s.toml"));
+    new Analysis(study, null, net, Collections.emptyList())
+        .export(study, Study.Output.STUDY, folder.resolve("s.toml"));
     try (Stream<Path> files = Files.list(folder)) {
       Path copy = files.filter(file -> file.toString().endsWith(".pnml")).findFirst().get();
-      assertEquals(Arrays.asList("<pnml/>"), Files.readAllLines(copy));
+      assertEquals(Arrays.asList("<pnml>Prüfung 大</pnml>"), Files.readAllLines(copy));
       assertTrue(String.join("", Files.readAllLines(folder.resolve("s.toml"))).contains(copy.getFileName() + "\""));
     }
   }
