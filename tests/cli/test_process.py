@@ -95,7 +95,7 @@ def test_a_closed_pipe_is_no_error(paper):
     with subprocess.Popen(explain_all(paper), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.read(1)
         process.stdout.close()
-        assert all(line.startswith(b"Note:") for line in process.stderr)
+        assert all(line.startswith(b"Note:") or b"..." in line for line in process.stderr)
 
 
 def test_a_terminal_shows_markup_and_escapes_as_text(tmp_path):

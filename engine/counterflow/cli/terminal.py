@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _ERASE_LINE = "\r\x1b[K"
 _REDRAW_SECONDS = 0.1
+_FIRST_LINE_SECONDS = 5.0
+_LONGEST_SILENCE = 60.0
 
 
 def write(text: str) -> None:
@@ -57,15 +59,21 @@ def note(notes: Iterable[str]) -> None:
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    """One line that rewrites itself, where standard error is a terminal."""
-    drawn = monotonic()
+    """A terminal gets one line that rewrites itself. A file or pipe gets a line now and then, once work is long."""
+    pace, in_place, began = progress.Pace(), sys.stderr.isatty(), monotonic()
+    due = began + (_REDRAW_SECONDS if in_place else _FIRST_LINE_SECONDS)
 
     def draw(stage: str, done: int, total: int) -> None:
-        nonlocal drawn
-        if monotonic() - drawn > _REDRAW_SECONDS and sys.stderr.isatty():
-            drawn = monotonic()
-            line = f"{stage}... {done / total:.0%}" if total else f"{stage}..."
-            print(_ERASE_LINE + printable(line), end="", file=sys.stderr, flush=True)
+        nonlocal due
+        line = pace.describe(stage, done, total, now := monotonic())
+        if now < due:
+            return
+        due = now + (
+            _REDRAW_SECONDS if in_place else min(_FIRST_LINE_SECONDS + (now - began) / 10, _LONGEST_SILENCE)
+        )
+        with suppress(OSError):  # a lost message is no reason to lose the work
+            sys.stderr.write(_ERASE_LINE + printable(line) if in_place else f"{printable(line)}\n")
+            sys.stderr.flush()
 
     try:
         with progress.listening(draw):

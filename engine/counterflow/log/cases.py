@@ -156,11 +156,13 @@ def _one_row_per_case(
     column: "pd.Series[Any]", cases: Cases, order: Ints, gaps_allowed: bool
 ) -> tuple[Ints, Ints] | None:
     """A row of each case that holds its value, or -1, and the stray rows. None if gaps or changes are the rule."""
-    filled = np.flatnonzero(column.notna())
+    filled = np.flatnonzero(~column.array.isna())
+    if not gaps_allowed and not len(filled):
+        return None
     case = cases.of_event[filled]
     sizes, values = (np.bincount(each, minlength=len(cases.ids)) for each in (cases.of_event, case))
     gapped, repeating = np.count_nonzero((values > 0) & (values < sizes)), values > 1
-    if not gaps_allowed and (not len(filled) or gapped > _STRAY_SHARE * repeating.sum()):
+    if not gaps_allowed and gapped > _STRAY_SHARE * repeating.sum():
         return None
     codes = column.cat.codes.to_numpy() if column.dtype == "category" else column.factorize()[0]
     rows = np.full(len(cases.ids), -1)

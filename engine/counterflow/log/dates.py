@@ -26,7 +26,7 @@ NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT
 _CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d)?"
 _ZONE = r"(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|Z|[A-Z]{2,5}|[A-Z]+/[-+\w/]+"
 _PARTS = (
-    rf"(?i)^(?P<day>.{{6,40}}?)(?:(?:[T_:]|,? +(?:at )?)(?P<clock>{_CLOCK})(?:[.,:](?P<fraction>\d{{1,9}}))?"
+    rf"(?i)^(?P<day>.{{6,}}?)(?:(?:[T_:]|,? +(?:at )?)(?P<clock>{_CLOCK})(?:[.,:](?P<fraction>\d{{1,9}}))?"
     rf" *(?P<half>[ap]\.?m\.?)? *(?P<zone>{_ZONE})?(?: ?[\[(][\w/ +-]+[\])]| [A-Z]{{3,5}})?)?$"
 )
 _DAY = re.compile(
@@ -43,6 +43,7 @@ _RESPELLED = (  # forms that are first put in the usual order
     (rf"^{_COMPACT_DAY}( |$)", r"\1-\2-\3\4"),
     (r"^\w{3} (\w{3}) +(\d\d?) (\d\d:\d\d:\d\d.*) (\d{4})$", r"\2 \1 \4 \3"),  # Java's and Unix's
 )
+_MAY_NEED_RESPELLING = r"\d{8}.*|\w{3} \w{3} .*"
 _TWO_DIGIT_ENDS = (
     r"^(?P<first>\d\d)[-/.](?:0[1-9]|1[012]|[A-Za-z]{3})[-/.](?P<last>0[1-9]|[12]\d|3[01])(?:\D|$)"
 )
@@ -95,6 +96,8 @@ def looks_dated(values: Arrow, date_format: str | None) -> Bools:
     """Digits alone count only if all are dates, as a few amounts or ids can be so by chance."""
     if date_format and (fitting := _by_format(values, date_format).notna()).all():
         return fitting.to_numpy()
+    if not matches(values, r".*\d.*\d.*\d.*").any():
+        return np.zeros(len(values), bool)
     day_first, month_first = _days(_split(_respelled(values)).field("day"))
     dated = np.isfinite(day_first) | np.isfinite(month_first)
     return np.asarray(dated if dated.all() else dated & ~matches(values, r"\d+(\.\d+)?"))
@@ -114,7 +117,7 @@ def parse_dates(values: Arrow, spelling: Spelling) -> Dates:
 
 def _respelled(values: Arrow) -> Arrow:
     sample = values[:: len(values) // _SAMPLE + 1]
-    if any(matches(sample, f"{pattern}.*").any() for pattern, _ in _RESPELLED):
+    if matches(sample, _MAY_NEED_RESPELLING).any():
         for pattern, replacement in _RESPELLED:
             values = pc.replace_substring_regex(values, pattern, replacement, max_replacements=1)
     return values

@@ -11,7 +11,6 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 
-from counterflow import progress
 from counterflow.errors import InputError
 from counterflow.log.grid import TOP_ROWS, Row, columns_of, find_header, no_header, sheet_of
 from counterflow.log.sheet import Arrow, Sheet, check_size, matches
@@ -135,7 +134,6 @@ def _regular_columns(
             return None
         rows += len(table)
         check_size(name, rows, width)
-        progress.report("Reading", rows)
         for chunks, column in zip(columns, table.columns, strict=True):
             if b'"' in block and any(
                 matches(chunk.dictionary, _QUOTE_TROUBLE).any() for chunk in column.chunks

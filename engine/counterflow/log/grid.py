@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from counterflow import progress
 from counterflow.errors import InputError
 from counterflow.log.sheet import (
     Arrow,
@@ -58,7 +57,6 @@ def columns_of(rows: Iterable[Row], width: int, name: str) -> list[list[Arrow]]:
     while batch := list(islice(remaining, _BATCH_CELLS // width)):
         count += len(batch)
         check_size(name, count, width)
-        progress.report("Reading", count)
         for chunks, cells in zip(columns, zip(*batch, strict=True), strict=True):
             chunks.append(encoded(cells))
     return columns

@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+from counterflow import progress
 from counterflow.errors import InputError
 
 MAX_BYTES = 64 << 30
@@ -51,6 +52,7 @@ class Stream(io.RawIOBase):
             ) from error
         self._given += count
         check_unpacked(self._name, self.done, self._given)
+        progress.report("Reading", self.done, self.size)
         return count
 
     def close(self) -> None:

@@ -17,6 +17,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from counterflow import progress
 from counterflow.errors import InputError
 from counterflow.log.extent import refuse_far_cells
 from counterflow.log.frames import cell_text
@@ -25,6 +26,8 @@ from counterflow.log.roles import names_a_log
 from counterflow.log.sheet import Sheet, listing
 from counterflow.log.stacking import header_names, stacked
 from counterflow.settings import Reading
+
+_ROWS_PER_REPORT = 5_000
 
 
 def read_workbook(path: Path, reading: Reading, for_log: bool) -> Sheet:
@@ -105,6 +108,8 @@ def _rows(page: CalamineSheet) -> Iterator[Row]:
     first_column = page.start[1] if page.start else 0
     above: Row = []
     for number, cells in enumerate(page.iter_rows()):
+        if not number % _ROWS_PER_REPORT:
+            progress.report("Reading", number, page.total_height)
         texts = [cell_text(cell) for cell in cells]
         for column in merged.get(number, ()):
             if 0 <= column - first_column < len(above):

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from lxml import etree
 
-from counterflow import progress
 from counterflow.errors import InputError
 from counterflow.log.frames import as_text
 from counterflow.log.sheet import (
@@ -91,7 +90,6 @@ def _top_level(path: Path) -> Iterator[Element]:
     log, unfinished = None, 0
     with Stream(path) as stream:
         while block := stream.read(_BLOCK_BYTES):
-            progress.report("Reading", stream.done, stream.size)
             try:
                 parser.feed(block)
             except etree.XMLSyntaxError as error:

@@ -38,10 +38,11 @@ def answered(
     tasks = ((question, table.take(rows), rows) for question, rows in batches)
     alone = scheduler is None and (n_jobs == 1 or len(batches) < 2)
     progress.report("Explaining", 0, total)
-    for batch in map(_answers, tasks) if alone else _in_parallel(tasks, n_jobs, scheduler):
-        done += len(batch)
+    waves = ([_answers(task)] for task in tasks) if alone else _in_parallel(tasks, n_jobs, scheduler)
+    for wave in waves:
+        done += sum(map(len, wave))
         progress.report("Explaining", done, total)
-        yield batch
+        yield from wave
 
 
 def _answers(task: Task) -> list[Answer]:
@@ -49,7 +50,7 @@ def _answers(task: Task) -> list[Answer]:
     return answers(*task)
 
 
-def _in_parallel(tasks: Iterator[Task], n_jobs: int, scheduler: str | None) -> Iterator[list[Answer]]:
+def _in_parallel(tasks: Iterator[Task], n_jobs: int, scheduler: str | None) -> Iterator[list[list[Answer]]]:
     from multiprocessing import resource_tracker
 
     import joblib
@@ -70,7 +71,7 @@ def _in_parallel(tasks: Iterator[Task], n_jobs: int, scheduler: str | None) -> I
                 run([joblib.delayed(int)()])
         # In waves, so that answers do not pile up faster than they are written.
         while wave := list(islice(tasks, 4 * max(workers, 1))):
-            yield from run(joblib.delayed(_answers)(task) for task in wave)
+            yield run(joblib.delayed(_answers)(task) for task in wave)
 
 
 @contextmanager
