@@ -53,7 +53,7 @@ class Posing:
             goal,
             Precedents(self._record.table),
             comparison,
-            Overlap(self._record) if comparison and not predictor.exact else None,
+            Overlap(comparison) if comparison and not predictor.exact else None,
             confounded=self._confounded,
             hidden=hidden,
             levers=[self._lever(name, {}) for name in pulled],

@@ -10,7 +10,7 @@ import numpy as np
 
 from counterflow.features.table import Cell, Nature, SituationTable
 from counterflow.progress import pulse
-from counterflow.questions.evidence.overlap import HINT, RULE, UNKNOWN
+from counterflow.questions.evidence.overlap import UNKNOWN
 from counterflow.questions.levers import Lever
 from counterflow.questions.question import Question
 from counterflow.replay.predictor import Twins
@@ -196,7 +196,7 @@ class Trial:
         offered = np.ones((len(lever.grid), len(table)), dtype=bool)
         if lever.feature.nature is Nature.OCCURRENCE:
             offered &= _repeatable(lever, table)
-        return offered & ~overlap.lacking(lever.name, lever.grid, table, HINT) if overlap else offered
+        return offered & overlap.on_offer(lever.name, lever.grid, table) if overlap else offered
 
     @cached_property
     def _ruled_out(self) -> dict[int, Bools]:
@@ -204,7 +204,7 @@ class Trial:
         if (overlap := self.question.overlap) is None:
             return {}
         lacking = {
-            index: overlap.lacking(lever.name, lever.grid, self.table, RULE)
+            index: overlap.ruled_out(lever.name, lever.grid, self.table)
             for index, lever in enumerate(self.levers)
             if lever.name not in self.question.unnamed and overlap.record.is_choice(lever.name)
         }

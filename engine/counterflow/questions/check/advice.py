@@ -81,9 +81,8 @@ def _compared(
     comparison: Comparison, advised: SituationTable, given: Sequence[_Given], goal: Goal
 ) -> tuple[Share, Share, float]:
     """The cases with the change and without it, and the most that it can save where it is advised alone."""
-    match = comparison.matcher(advised)
-    matches = [(each, match(row, [each.change])) for row, each in enumerate(given)]
-    matches = [(each, found) for each, found in matches if len(found.had) and len(found.lacked)]
+    every = comparison.matches(advised, np.arange(len(given)), [[each.change] for each in given])
+    matches = [(given[i], found) for i, found in every if len(found.had) and len(found.lacked)]
     had = _pooled(comparison, [found.had for _, found in matches])
     lacked = _pooled(comparison, [found.lacked for _, found in matches])
     alone = [(each, found) for each, found in matches if each.alone and len(found.no_nearer)]

@@ -6,17 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from counterflow.features.table import SituationTable
 from counterflow.log.event_log import EventLog
-from counterflow.model.mechanisms.streams import situation_keys
 from counterflow.questions.check.advice import advice
 from counterflow.questions.check.predictions import predictions
 from counterflow.questions.check.results import Advice, Check, Predictions, Standing
 from counterflow.questions.check.split import split
+from counterflow.questions.choosing import sampled
 from counterflow.questions.evidence.record import Record
 from counterflow.questions.explain import explain
 from counterflow.questions.inquiry import Inquiry
-from counterflow.values import Bools, Ints
 
 _PREDICTED = 2000
 _EXPLAINED = 200  # unless --sample says otherwise
@@ -25,14 +23,14 @@ _MOST = 2 / 3  # of the advice that could be judged, by how often it is given
 
 def check(read: EventLog | pd.DataFrame, whole: Inquiry, most_explained: int = _EXPLAINED) -> Check:
     """`whole` asks its question of all that was `read`. Its model is not needed, and is not learned."""
-    goal, halves = whole.goal, split(read, whole)
+    goal, seed, halves = whole.goal, whole.settings.seed, split(read, whole)
     inquiry, table = halves.inquiry, halves.inquiry.table
     judged = table.finished & table[table.target].observed
     met, later = goal.met(table[table.target].values), judged & halves.later
-    unseen = inquiry.fit.table.take(_some(table, later, _PREDICTED))
+    unseen = inquiry.fit.table.take(sampled(table, np.flatnonzero(later), _PREDICTED, seed))
     foreseen = predictions(inquiry.fit.model, unseen, goal, float(met[judged & ~halves.later].mean()))
 
-    missed = _some(table, later & ~met, whole.settings.sample or most_explained)
+    missed = sampled(table, np.flatnonzero(later & ~met), whole.settings.sample or most_explained, seed)
     answers = [answer for batch in explain(inquiry, missed) for answer in batch]
     earlier = inquiry.question.comparison
     assert earlier
@@ -52,12 +50,6 @@ def check(read: EventLog | pd.DataFrame, whole: Inquiry, most_explained: int = _
         pieces,
         halves.notes,
     )
-
-
-def _some(table: SituationTable, among: Bools, most: int) -> Ints:
-    """At random, by case id."""
-    rows = np.flatnonzero(among)
-    return np.sort(rows[np.argsort(situation_keys(table)[rows])[:most]])
 
 
 def _overall(foreseen: Predictions, pieces: Sequence[Advice]) -> Standing:

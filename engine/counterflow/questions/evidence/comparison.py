@@ -1,6 +1,6 @@
 """The matched comparison: among real cases like this one, those that had a change against those that did not."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Self
@@ -9,23 +9,26 @@ import numpy as np
 
 from counterflow.features.table import SituationTable
 from counterflow.goal import Goal
-from counterflow.model.mechanisms.streams import Keys, situation_keys
 from counterflow.questions.evidence.bounds import Share
 from counterflow.questions.evidence.likeness import Likeness
+from counterflow.questions.evidence.neighbours import CALIPER, Neighbours
 from counterflow.questions.evidence.record import Record
 from counterflow.questions.results import Change
 from counterflow.values import Bools, Floats, Ints, Kind
 
-_CALIPER = 0.3  # standard deviations, over all the axes of likeness together
+_NEAREST = 200  # cases that are asked for a precedent, where fewer lie within the caliper
 _BAND = 0.15  # of the cases: those whose amounts rank this near count as having the same
 _EXAMPLES = 3
+
+_Treatment = tuple[str, float | None]
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
     """Rows of a record that were like one situation before a change."""
 
-    had: Ints  # nearest first
+    had: Ints
+    distances: Floats  # of those
     lacked: Ints
     no_nearer: Ints  # those of `lacked` that were at least as far from having it as the situation was
 
@@ -46,30 +49,41 @@ class Comparison:
             return Likeness(self.record, self.met.astype(np.float64))
         return Likeness(self.record, self._ranks(self.record.table.target))
 
-    def matcher(self, table: SituationTable) -> Callable[[int, Sequence[Change]], Match]:
-        """A function from a row of `table`, and changes to it, to the cases to compare."""
-        record, likeness = self.record, self.likeness
-        traits, keys = likeness.traits_of(table), situation_keys(table)
-        axes_for = cache(self._axes)
+    def matches(
+        self, table: SituationTable, rows: Ints, plans: Sequence[Sequence[Change]]
+    ) -> Iterator[tuple[int, Match]]:
+        """The cases to compare for each plan and its row of `table`, with its place among the plans."""
+        kinds: dict[tuple[_Treatment, ...], list[int]] = {}
+        for place, changes in enumerate(plans):
+            kinds.setdefault(tuple(map(self._treatment, changes)), []).append(place)
+        situations = Neighbours(self.record, self.likeness, table)
+        for treatments, places in kinds.items():
+            names = [name for name, _ in treatments]
+            axes = self.likeness.axes(names, list(map(self._pull, treatments)))
+            for which, period, distances in situations.distances(rows[places], axes):
+                for i, own in zip(which.tolist(), distances, strict=True):
+                    yield places[i], self._match(plans[places[i]], own, period.start)
 
-        def match(row: int, changes: Sequence[Change]) -> Match:
-            period = record.period(table.starts[row])
-            axes = axes_for(tuple(map(self._treatment, changes)))
-            offsets = likeness.traits[period] @ axes - traits[row] @ axes
-            distances = np.einsum("ij,ij->i", offsets, offsets)
-            near = np.flatnonzero(distances <= _CALIPER**2)
-            rows = near + period.start
-            comparable = self._keys[rows] != keys[row]
-            if table.endings[row] >= 0:
-                comparable &= record.table.endings[rows] == table.endings[row]
-            had, lacked, no_nearer = comparable, comparable.copy(), comparable.copy()
-            for change in changes:
-                new, old, beyond = self._sides(change, rows)
-                had, lacked, no_nearer = had & new, lacked & old, no_nearer & old & beyond
-            nearest_first = np.argsort(distances[near[had]], kind="stable")
-            return Match(rows[had][nearest_first], rows[lacked], rows[no_nearer])
+    def precedents(self, table: SituationTable, lever: str, values: Floats) -> Ints:
+        """How many of the cases nearest to each situation had each value, as (values, situations).
 
-        return match
+        An amount counts as far as some had as little, and some as much.
+        """
+        column, known = self.record.table[lever], self._known(lever)
+        pulls = [self._pull((lever, None))] if column.feature.scale.ordered else []
+        axes, counts = self.likeness.axes([lever], pulls), np.zeros((len(values), len(table)), dtype=np.int64)
+        rows = np.flatnonzero(table[lever].observed | ~table.finished)
+        for which, period, distances in Neighbours(self.record, self.likeness, table).distances(rows, axes):
+            seen = known[period, None]
+            distances[:, np.isnan(seen[:, 0])] = np.inf
+            last = min(_NEAREST, distances.shape[1]) - 1
+            radius = np.clip(
+                np.partition(distances, last, axis=1)[:, last], CALIPER**2, np.finfo(np.float32).max
+            )
+            near = (distances <= radius[:, None]).astype(np.float32)
+            sides = [seen == values] if self.record.is_choice(lever) else [seen <= values, seen >= values]
+            counts[:, rows[which]] = np.min([near @ side.astype(np.float32) for side in sides], axis=0).T
+        return counts
 
     def share(self, rows: Ints, hits: Bools) -> Share:
         clustered = self.record.independence < 1
@@ -87,7 +101,9 @@ class Comparison:
 
     def examples(self, match: Match) -> tuple[str, ...]:
         """The nearest cases that had the change and met the goal."""
-        cases = self.record.table.cases[match.had[self.met[match.had]][: 4 * _EXAMPLES]]
+        met = self.met[match.had]
+        nearest = np.argsort(match.distances[met], kind="stable")[: 4 * _EXAMPLES]
+        cases = self.record.table.cases[match.had[met][nearest]]
         return tuple(dict.fromkeys(cases.tolist()))[:_EXAMPLES]
 
     def no_worse_off(
@@ -107,12 +123,19 @@ class Comparison:
             easier &= rests <= own_rest if observed > goal.high else rests >= own_rest
         return self.share(rows, easier)
 
+    def _match(self, changes: Sequence[Change], distances: Floats, first: int) -> Match:
+        near = np.flatnonzero(distances <= CALIPER**2)
+        rows = near + first
+        had, lacked, no_nearer = self._sides(changes[0], rows)
+        for change in changes[1:]:
+            new, old, beyond = self._sides(change, rows)
+            had, lacked, no_nearer = had & new, lacked & old, no_nearer & beyond
+        return Match(rows[had], distances[near[had]], rows[lacked], rows[lacked & no_nearer])
+
     def _sides(self, change: Change, rows: Ints) -> tuple[Bools, Bools, Bools]:
         """Which rows had about the new value, which about the old, and which were no nearer to the new than that."""
-        feature, table = change.feature, self.record.table
-        values = table[feature.name].values[rows]
-        if feature.gate in table.columns:
-            values = np.where(table[feature.gate].values[rows] > 0, values, np.nan)
+        feature = change.feature
+        values = self._known(feature.name)[rows]
         everyone, ranked = np.ones(len(rows), dtype=bool), self.record.ranked[feature.name]
         unknown = np.isnan(change.before)
         if not feature.scale.ordered or not len(ranked):
@@ -129,32 +152,37 @@ class Comparison:
         return new, _between(values, lowest, highest) & on_its_side, beyond
 
     @staticmethod
-    def _treatment(change: Change) -> tuple[str, float | None]:
+    def _treatment(change: Change) -> _Treatment:
         """Every change of one amount has the same propensity."""
         return change.feature.name, None if change.feature.scale.ordered else change.after
 
-    def _axes(self, treatments: tuple[tuple[str, float | None], ...]) -> Floats:
+    @cached_property
+    def _pull(self) -> Callable[[_Treatment], Floats]:
+        @cache
+        def pull(treatment: _Treatment) -> Floats:
+            name, level = treatment
+            return self.likeness.pull(
+                self._ranks(name) if level is None else 1.0 * (self._known(name) == level)
+            )
+
+        return pull
+
+    @cached_property
+    def _known(self) -> Callable[[str], Floats]:
+        """A feature's values, but for the totals of a step that was skipped."""
         table = self.record.table
-        doses = [
-            self._ranks(name) if level is None else (table[name].values == level).astype(np.float64)
-            for name, level in treatments
-        ]
-        return self.likeness.axes([name for name, _ in treatments], doses)
+
+        @cache
+        def known(name: str) -> Floats:
+            gate, values = table[name].feature.gate, table[name].values
+            return np.where(table[gate].values > 0, values, np.nan) if gate in table.columns else values
+
+        return known
 
     def _ranks(self, name: str) -> Floats:
-        if name not in self._known_ranks:
-            values, ranked = self.record.table[name].values, self.record.ranked[name]
-            ranks = (np.searchsorted(ranked, values) + np.searchsorted(ranked, values, "right")) / 2
-            self._known_ranks[name] = np.where(np.isnan(values), len(ranked) / 2, ranks)
-        return self._known_ranks[name]
-
-    @cached_property
-    def _known_ranks(self) -> dict[str, Floats]:
-        return {}
-
-    @cached_property
-    def _keys(self) -> Keys:
-        return situation_keys(self.record.table)
+        values, ranked = self.record.table[name].values, self.record.ranked[name]
+        ranks = (np.searchsorted(ranked, values) + np.searchsorted(ranked, values, "right")) / 2
+        return np.where(np.isnan(values), len(ranked) / 2, ranks)
 
     def __reduce__(self) -> tuple[type[Self], tuple[Record, Goal | None]]:
         """A worker works the rest out sooner than it would receive it."""

@@ -18,6 +18,7 @@ _FEWEST_DECIDERS = 3
 _FEWEST_CASES = 20  # of one decider, to show a habit
 _MOST_TRIED = 2
 _WILD = 0.02
+_MOSTLY = 0.5  # an effect that may be none, and is less than this share, counts as none
 _LEVEL = 0.025
 _APPARENT = 3.0  # standard errors, that the effect in question must have to begin with
 
@@ -28,8 +29,8 @@ class HiddenCause:
 
     lever: str
     decider: str
-    share: float  # 0 where it cannot be told from none
-    error: float
+    share: float
+    error: float  # both are 0 where it has next to no effect
 
     @property
     def finding(self) -> str:
@@ -46,14 +47,16 @@ class HiddenCause:
 
     def refusals(self) -> list[tuple[str, str]]:
         """The features that are no levers because of it, and why."""
-        return [] if self.share else [(self.lever, self.finding), (self.decider, self.finding)]
+        return [] if self.error else [(self.lever, self.finding), (self.decider, self.finding)]
 
 
 def hidden_cause(record: Record, likeness: Likeness, lever: str) -> HiddenCause | None:
     """Checks a lever against the strongest instrument among the people who were involved by then."""
     earlier = record.before([lever])
     own = likeness.traits[:, likeness.columns([lever])]
-    habits = {name: _habit(own, record.table[name].values) for name in earlier if name in record.people}
+    habits = {
+        name: _habit(own, record.table[name].values) for name in earlier if _may_decide(record, name, lever)
+    }
     likeliest = sorted((name for name in habits if habits[name] >= _STRONG), key=lambda name: -habits[name])
     tests = {
         decider: test
@@ -69,8 +72,9 @@ def hidden_cause(record: Record, likeness: Likeness, lever: str) -> HiddenCause 
     margin = float(stdtrit(test.deciders - 2, 1 - _LEVEL)) * test.error
     if test.share + margin >= 1:
         return None
-    real = test.share > margin
-    return HiddenCause(lever, decider, test.share if real else 0.0, test.error if real else 0.0)
+    if test.share <= margin and test.share + margin <= _MOSTLY:
+        return HiddenCause(lever, decider, 0.0, 0.0)
+    return HiddenCause(lever, decider, max(test.share, 0.0), test.error)
 
 
 @dataclass(frozen=True)
@@ -120,6 +124,12 @@ def _instrumented(
     share = float(sizes @ (promised * outcome)) / between
     scatter = float(sizes @ np.square(outcome - share * promised)) / (len(people) - 2)
     return _Test(strength, len(people), share, float(np.sqrt(max(scatter, luck.var()) / between)))
+
+
+def _may_decide(record: Record, person: str, lever: str) -> bool:
+    """Someone's team is no habit of theirs."""
+    same_step = record.table[person].feature.activity == record.table[lever].feature.activity
+    return person in record.people and not (lever in record.people and same_step)
 
 
 def _outcome(record: Record, likeness: Likeness) -> Floats:

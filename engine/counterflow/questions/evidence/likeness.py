@@ -78,14 +78,18 @@ class Likeness:
     def columns(self, names: Iterable[str]) -> Ints:
         return np.array([self._place[name] + side for name in names for side in (0, 1)], dtype=np.int64)
 
+    def pull(self, dose: Floats) -> Floats:
+        """Every trait's product with how far each case had a change."""
+        return np.asarray(standardised(dose) @ self.traits)
+
     def axes(self, changed: Collection[str], treatments: Sequence[Floats]) -> Floats:
         """The directions, among the traits, in which cases must be near each other. Units are standard deviations.
 
-        Each of `treatments` says, case by case, how far it had one of the changes.
+        Each of `treatments` is what `pull` gives for one of the changes.
         """
         before, own = self.columns([*self._record.before(changed), PERIOD]), self.columns(changed)
         slopes = self.slopes(np.concatenate([before, own]), self._pulls)[: len(before)]
-        pulls = np.array([standardised(each) @ self.traits for each in treatments]).T
+        pulls = np.array(treatments).reshape(len(treatments), self.traits.shape[1]).T
         # Cases with the same prospects for different reasons may answer a change differently.
         pairs = slopes.reshape(-1, 2)
         strongest = np.argsort(-np.square(pairs).sum(1), kind="stable")[:_MOST_TRAITS]
@@ -96,6 +100,11 @@ class Likeness:
         impersonal = np.setdiff1d(before, self.columns(self._record.people))
         axes[impersonal, 1 : 1 + len(treatments)] = self.slopes(impersonal, pulls)
         return axes
+
+    def explained(self, changed: Collection[str]) -> float:
+        """The share of the outcome's variance that is settled once those features are."""
+        columns = self.columns([*self._record.before(changed), PERIOD, *changed])
+        return float(self.slopes(columns, self._pulls) @ self._pulls[columns]) / len(self.outcome)
 
     def slopes(self, columns: Ints, pulls: Floats) -> Floats:
         """Ridge regression on those traits. `pulls` holds every trait's product with each response."""

@@ -11,7 +11,8 @@ from itertools import cycle
 
 import numpy as np
 
-from counterflow.features.table import SituationTable
+from counterflow.features.table import Nature, SituationTable
+from counterflow.questions.evidence.comparison import Comparison
 from counterflow.questions.evidence.likeness import PERIOD
 from counterflow.questions.evidence.record import Record
 from counterflow.values import Bools, Floats, Ints
@@ -20,6 +21,7 @@ ENDING = "/ending"  # stands for how the case ended among the features
 RULE = 9.0  # as `_surprise`: chance leaves such a gap once in 8,000 times, so it is a rule
 HINT = 3.0  # once in twenty, which is enough to keep a change that nobody asked about off the table
 UNKNOWN = 0.5  # the most that can be said for a change whose effect on such cases was never seen
+_SETTLED = 0.7  # of the outcome's variance
 _SIZEABLE = 20  # so many cases of one kind, none of which had a value, are a hint however rare it is
 
 
@@ -40,10 +42,34 @@ class Gap:
 class Overlap:
     """It keeps the gaps that it has found, which are few and small, for every later batch."""
 
-    record: Record
+    comparison: Comparison
     _found: dict[tuple[str, float, float], list[Gap]] = field(default_factory=dict)
 
-    def lacking(self, name: str, values: Floats, table: SituationTable, evidence: float) -> Bools:
+    @property
+    def record(self) -> Record:
+        return self.comparison.record
+
+    def on_offer(self, name: str, values: Floats, table: SituationTable) -> Bools:
+        """For a lever that nobody named: the values that like cases of the period had, as (values, situations).
+
+        An amount may go beyond what like cases had where it all but settles the outcome, as the curve is then known.
+        """
+        record, offered = self.record, ~self._lacking(name, values, table, HINT)
+        if record.table[name].feature.nature is Nature.TIME or (
+            not record.is_choice(name) and self._settles(name)
+        ):
+            return offered
+        return offered & (self.comparison.precedents(table, name, values) >= record.enough)
+
+    def ruled_out(self, name: str, values: Floats, table: SituationTable) -> Bools:
+        """The alternatives that cases like each situation never get, as (values, situations)."""
+        return self._lacking(name, values, table, RULE)
+
+    def _settles(self, name: str) -> bool:
+        numeric = self.record.table[self.record.table.target].feature.scale.numeric
+        return numeric and self.comparison.likeness.explained([name]) >= _SETTLED
+
+    def _lacking(self, name: str, values: Floats, table: SituationTable, evidence: float) -> Bools:
         """Where cases like each situation never had each value, as (values, situations)."""
         lacking = np.zeros((len(values), len(table)), dtype=bool)
         if new := [value for value in values.tolist() if (name, value, evidence) not in self._found]:

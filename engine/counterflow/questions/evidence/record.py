@@ -6,15 +6,19 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from counterflow.features.table import SituationTable
 from counterflow.features.tiers import tiers
 from counterflow.model.mechanisms.sample import Sample
-from counterflow.values import Floats, Kind
+from counterflow.model.mechanisms.streams import situation_keys
+from counterflow.values import Floats, Ints, Kind
 
 _MOST_CASES = 10_000  # a record is sent to every worker
 _PERIOD_SHARE = 1 / 3
 _SHORTEST_PERIOD, _LONGEST_PERIOD = 500, 2000  # in cases: fewer show nothing, and more add little
+_STRIDES = 8  # a period moves on in so many steps of its length, so that near cases share the work
+_PRECEDENTS = 3  # one or two may be slips; a small log cannot be asked for as many
 _FEW_VALUES = 3
 
 
@@ -47,22 +51,36 @@ class Record:
         moved = {self.table.target, *changed}.union(*(self.moves.get(name, ()) for name in changed))
         return [name for name in self.table.columns if self.tier[name] <= last and name not in moved]
 
-    def period(self, start: float) -> slice:
-        """The cases that began around that time; all of them, where there are no dates."""
-        if not self.dated or np.isnan(start):
-            return slice(0, len(self))
-        size = int(np.clip(_PERIOD_SHARE * len(self), _SHORTEST_PERIOD, _LONGEST_PERIOD))
-        middle = int(np.searchsorted(self.table.starts, start))
-        first = max(min(middle - size // 2, len(self) - size), 0)
-        return slice(first, first + size)
+    def periods(self, starts: Floats) -> Ints:
+        """The first of the `period_size` cases that began around each of those times."""
+        size = self.period_size
+        stride = max(size // _STRIDES, 1)
+        first = np.rint((np.searchsorted(self.table.starts, starts) - size / 2) / stride) * stride
+        return np.asarray(np.clip(first, 0, len(self) - size), dtype=np.int64)
+
+    def rows_of(self, table: SituationTable) -> Ints:
+        """Where each of those situations lies in the record; -1 if it does not."""
+        return np.asarray(self._index.get_indexer(pd.Index(situation_keys(table))), dtype=np.int64)
+
+    @property
+    def enough(self) -> int:
+        """So many cases make a precedent."""
+        return min(_PRECEDENTS, len(self) // 50 + 1)
 
     def is_choice(self, name: str) -> bool:
         """Whether a feature's values are alternatives, rather than amounts with a curve through them."""
         return not self.table[name].feature.scale.numeric or name in self._few_valued
 
     @cached_property
-    def dated(self) -> bool:
-        return not np.isnan(self.table.starts).all()
+    def period_size(self) -> int:
+        """All the cases are of one period where there are no dates."""
+        if np.isnan(self.table.starts).all():
+            return len(self)
+        return min(int(np.clip(_PERIOD_SHARE * len(self), _SHORTEST_PERIOD, _LONGEST_PERIOD)), len(self))
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(situation_keys(self.table))
 
     @cached_property
     def independence(self) -> float:

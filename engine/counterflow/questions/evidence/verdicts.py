@@ -16,7 +16,6 @@ from counterflow.questions.results import Change, Outcome
 from counterflow.values import Floats, Ints
 
 _FEWEST = 5  # cases on each side, below which a share says nothing
-_PRECEDENTS = 3  # similar cases that had a change, for it to be supported
 _SLIGHT = 0.03  # a chance that moves by less is no claim
 _SUBSTANTIAL = 0.1  # of the cases that missed: to have saved these at least belies a claim of no effect
 
@@ -25,18 +24,14 @@ def weighed(
     comparison: Comparison, table: SituationTable, rows: Ints, outcomes: Sequence[Outcome], baseline: Floats
 ) -> list[Outcome]:
     """Each outcome with its evidence. `rows` are their situations, and `baseline` their chances without a change."""
-    match = comparison.matcher(table)
-    observed = np.where(table.finished, table[table.target].values, np.nan)
-    found = []
-    for row, outcome, chance in zip(rows.tolist(), outcomes, baseline.tolist(), strict=True):
-        changes = [
-            each for each in outcome.changes if each.after != each.before and not math.isnan(each.after)
-        ]
-        if changes:
-            outcome = _weighed(
-                comparison, match(row, changes), changes, outcome, float(observed[row]), chance
-            )
-        found.append(outcome)
+    observed = np.where(table.finished, table[table.target].values, np.nan)[rows].tolist()
+    plans = [
+        [c for c in each.changes if c.after != c.before and not math.isnan(c.after)] for each in outcomes
+    ]
+    changing, found = [i for i, plan in enumerate(plans) if plan], list(outcomes)
+    for place, match in comparison.matches(table, rows[changing], [plans[i] for i in changing]):
+        i = changing[place]
+        found[i] = _weighed(comparison, match, plans[i], found[i], observed[i], float(baseline[i]))
     return found
 
 
@@ -54,7 +49,7 @@ def _weighed(
     overlap = outcome.evidence.overlap and not never_had
     groups = (Group(each.cases, each.value if goal else math.nan) for each in (had, lacked))
     evidence = Evidence(Verdict.NONE, next(groups), next(groups), comparison.examples(match), None, overlap)
-    supported = outcome.supported and overlap and had.cases >= min(_PRECEDENTS, len(record) // 50 + 1)
+    supported = outcome.supported and overlap and had.cases >= record.enough
     outcome = replace(outcome, supported=supported, evidence=evidence)
     if goal is None or outcome.probability is None:
         return outcome

@@ -1,0 +1,46 @@
+"""How far each real case of its period is from each of some situations."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from counterflow.features.table import SituationTable
+from counterflow.questions.evidence.likeness import Likeness
+from counterflow.questions.evidence.record import Record
+from counterflow.values import Floats, Ints
+
+# Coordinates are whole numbers, so that sums are exact and a case's matches never depend on its batch.
+_UNITS = 64  # in a standard deviation
+_FARTHEST = 8 * _UNITS
+CALIPER = 0.3 * _UNITS  # over all the axes of likeness together
+
+
+class Neighbours:
+    def __init__(self, record: Record, likeness: Likeness, table: SituationTable) -> None:
+        self._record, self._likeness, self._endings = record, likeness, table.endings
+        self._traits, self._own = likeness.traits_of(table), record.rows_of(table)
+        self._periods = record.periods(table.starts)
+
+    def distances(self, rows: Ints, axes: Floats) -> Iterator[tuple[Ints, slice, Floats]]:
+        """Period by period: the places among `rows`, the record's rows, and their squared distances.
+
+        A situation is infinitely far from itself, and from cases with another ending where it must keep its own.
+        """
+        points = _whole(np.einsum("ij,jk->ik", self._traits[rows], axes))
+        for first in np.unique(self._periods[rows]).tolist():
+            which = np.flatnonzero(self._periods[rows] == first)
+            period = slice(first, first + self._record.period_size)
+            own, others = points[which], _whole(self._likeness.traits[period] @ axes)
+            distances = (-2 * own) @ others.T
+            distances += np.einsum("ij,ij->i", others, others)
+            distances += np.einsum("ij,ij->i", own, own)[:, None]
+            if (endings := self._endings[rows[which], None]).max() >= 0:
+                distances[(endings >= 0) & (endings != self._record.table.endings[period])] = np.inf
+            place = self._own[rows[which]] - first
+            inside = np.flatnonzero((place >= 0) & (place < len(others)))
+            distances[inside, place[inside]] = np.inf
+            yield which, period, distances
+
+
+def _whole(coordinates: Floats) -> Floats:
+    return np.asarray(np.clip(np.rint(coordinates * _UNITS), -_FARTHEST, _FARTHEST))
