@@ -8,7 +8,7 @@ import pandas as pd
 
 from benchmarks import oracle
 from benchmarks.processes.traps import TRAPS
-from counterflow.simulate.run import Bools, Floats, Ints
+from counterflow.simulate.run import Bools, Floats, Ints, Run
 from counterflow.simulate.simulation import Simulation
 
 Json = Mapping[str, Any]
@@ -40,6 +40,7 @@ def judge(simulation: Simulation, results: Sequence[Json]) -> pd.DataFrame:
     rows = verdicts["row"].to_numpy()
     changes = _codes(simulation, advice, "changes")
     after = simulation.run(rows, _with_ties(simulation, rows, changes, _codes(simulation, advice, "effects")))
+    _hurry(simulation, after, advice)
     cases, places = np.unique(rows, return_inverse=True)
     verdicts["fixable"] = oracle.fixable(simulation, cases)[places]
     verdicts["non_cause"] = [not simulation.non_causes.isdisjoint(names) for names in levers]
@@ -105,9 +106,32 @@ def _with_ties(
     return forced
 
 
+def _waits(simulation: Simulation) -> dict[str, str]:
+    """The activity of each wait, by the wait's name."""
+    word = "total_waiting" if simulation.process.lifecycle else "total_duration"
+    timed = simulation.observed.steps if simulation.target == "duration()" else ()
+    return {f"{word}({step.activity})": step.activity for step in timed}
+
+
+def _hurry(simulation: Simulation, run: Run, advice: Sequence[Json]) -> None:
+    """These processes have no clocks, so a case gains just what its waits lose. Reminders end no wait."""
+    silly = simulation.process.silly
+    for name, activity in _waits(simulation).items():
+        since, waited = np.zeros((2, len(advice)))
+        for step in (each for each in run.steps if not (silly and each.activity in silly.touching)):
+            until = step.start if simulation.process.lifecycle else step.end
+            waited += (until - since) * (step.happens & (step.activity == activity))
+            since = np.where(step.happens, step.end, since)
+        wanted = np.array([each["changes"].get(name, {}).get("to", np.nan) for each in advice], dtype=float)
+        run.values[simulation.target] = run.values[simulation.target] - np.nan_to_num(waited - wanted) * (
+            waited > 0
+        )
+
+
 def _meddles(simulation: Simulation, names: Sequence[str]) -> bool:
     barred = simulation.process.silly.touching if simulation.process.silly else ()
-    return any(name not in simulation.features or any(at in name for at in barred) for name in names)
+    settable = {*simulation.features, *_waits(simulation)}
+    return any(name not in settable or any(at in name for at in barred) for name in names)
 
 
 def _out_of_range(simulation: Simulation, changes: dict[str, Floats]) -> Bools:

@@ -88,7 +88,8 @@ def test_an_application_keeps_its_ending_and_the_customers_choice(offers, target
     assert not [
         lever.name
         for lever in study.inquiry.levers
-        if not lever.wait and any(word in lever.name for word in barred)
+        if not (lever.wait or lever.attribute == "org:resource")
+        and any(word in lever.name for word in barred)
     ]
 
 

@@ -60,7 +60,8 @@ def result(study, case):
 def test_a_running_case_can_change_only_what_is_to_come(orders):
     study, packed, _ = orders
     found = result(study, 0)
-    (advice,) = found["explanations"]
+    advice, *others = found["explanations"]
+    assert [list(each["changes"]) for each in others] == [["total_duration(Deliver)"]]
     assert (found["observed"], found["status"]) == (None, "reached")
     assert advice["changes"] == {"Carrier@Dispatch": {"from": None, "to": "air"}}
     assert advice["predicted"] == pytest.approx((packed[0] + 3) * DAY, rel=0.05)
@@ -91,13 +92,16 @@ def test_running_cases_are_not_learned_from(orders):
 
 
 def test_as_of_and_fixed_take_levers_away(orders):
-    study = orders[0]
+    study = orders[0].replace(fixed=["total_duration(Pack)", "total_duration(Deliver)"])
     assert {lever.name for lever in study.inquiry.levers} == {"Packers@Order", "Carrier@Dispatch"}
-    for narrower in (study.replace(as_of="Pack"), study.replace(fixed=["Carrier@Dispatch"])):
+    for narrower in (
+        study.replace(as_of="Pack"),
+        study.replace(fixed=[*study.settings.fixed, "Carrier@Dispatch"]),
+    ):
         assert [lever.name for lever in narrower.inquiry.levers] == ["Packers@Order"]
 
 
-def test_a_part_of_the_target_is_a_lever_only_when_named(orders):
+def test_a_named_wait_shrinks_no_more_than_it_must(orders):
     study, _, carrier = orders
     case = 40 + int(np.argmax(carrier[40:] == "sea"))
     (advice,) = result(study.replace(actionable=["total_duration(Deliver)"]), case)["explanations"]

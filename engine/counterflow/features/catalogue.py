@@ -44,7 +44,7 @@ class Catalogue:
         return self._vocabulary.offers()
 
     def default_names(self) -> tuple[str, ...]:
-        terms = candidates(self._target, self._vocabulary)
+        terms = candidates(self.target, self._vocabulary)
         return tuple(term.name for term in terms if self._informs(term))
 
     def table(self, names: Iterable[str]) -> SituationTable:
@@ -54,7 +54,7 @@ class Catalogue:
         self._columns = {name: column for name, column in self._columns.items() if name in names}
 
     def settable_by(self, activity: str, table: SituationTable) -> set[str]:
-        cases = whole_cases(self.process).take(self._target.situations.case)
+        cases = whole_cases(self.process).take(self.target.situations.case)
         point = cases.last_moment(cases.hits(self.process.step(activity)), Phase.DONE)
         every = self.table(table.columns)
         return {name for name in table.columns if _usually_by(every[name].moments, point)}
@@ -63,10 +63,10 @@ class Catalogue:
         return time_spent(self._rows, self._stretches, np.asarray(rows))
 
     def timeline(self, row: int) -> tuple[Step, ...]:
-        return timeline(self._target.situations, row)
+        return timeline(self.target.situations, row)
 
     @cached_property
-    def _target(self) -> Target:
+    def target(self) -> Target:
         if self._settings.target is None:
             raise InputError(NO_TARGET)
         return Target.named(self._settings.target, self._vocabulary).where(self._settings.where)
@@ -74,7 +74,7 @@ class Catalogue:
     @cached_property
     def _rows(self) -> SituationTable:
         """The table with the target alone."""
-        target, situations = self._target, self._target.situations
+        target, situations = self.target, self.target.situations
         return SituationTable(
             target.term.name,
             {target.term.name: self._column(target.term)},
@@ -112,15 +112,16 @@ class Catalogue:
     @cached_property
     def _stretches(self) -> list[Column]:
         return [
-            self._column(term) for term in stretches(self._target, self._vocabulary) if self._informs(term)
+            self._column(term) for term in stretches(self.target, self._vocabulary) if self._informs(term)
         ]
 
     def _informs(self, term: Term) -> bool:
-        """A time does not if it is always 0, or all of the target."""
+        """A time does not if it is always 0, or if it is the target under another name."""
         if term.measure.nature is not Nature.TIME:
             return True
         values = self._column(term).values
-        if np.nansum(values) and not np.array_equal(values, self._target.column.values):
+        is_target = not self.target.term.measure.elapsed and np.array_equal(values, self.target.column.values)
+        if np.nansum(values) and not is_target:
             return True
         del self._columns[term.name]
         return False
@@ -128,7 +129,7 @@ class Catalogue:
     def _column(self, term: Term) -> Column:
         if term.name not in self._columns:
             progress.report("Measuring features", len(self._columns))
-            self._columns[term.name] = self._target.measure(term)
+            self._columns[term.name] = self.target.measure(term)
         return self._columns[term.name]
 
 

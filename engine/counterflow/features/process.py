@@ -12,9 +12,14 @@ from counterflow.log.event_log import EventLog
 from counterflow.profile.batches import find_parent
 from counterflow.profile.endings import Endings, closed_by, closing, learn_endings
 from counterflow.profile.events import Events
+from counterflow.profile.instances import Instances
+from counterflow.profile.order import awaited, ready_times
+from counterflow.profile.paces import learn_paces
 from counterflow.profile.process_profile import ProcessProfile
+from counterflow.profile.rhythm import Rhythm, learn_rhythm
 from counterflow.profile.running import Stop, cut_off, learn_stops
 from counterflow.profile.timers import Timers, find_timers
+from counterflow.profile.waits import Waits, split_waits
 from counterflow.settings import Measuring, Reading
 from counterflow.spelling import Spellings
 from counterflow.values import Bools, Ints
@@ -55,7 +60,8 @@ class Process(Events):
 
     @property
     def profile(self) -> ProcessProfile:
-        return ProcessProfile(tuple(self.by_activity), self._closers, self._stops, self.endings, self.timers)
+        ends = self._closers, self._stops, self.endings
+        return ProcessProfile(tuple(self.by_activity), *ends, self.timers, self.rhythm, self.waits.paces)
 
     @cached_property
     def running(self) -> Bools:
@@ -75,6 +81,30 @@ class Process(Events):
     @cached_property
     def timers(self) -> Timers:
         return self.saved.timers or find_timers(self)
+
+    @cached_property
+    def rhythm(self) -> Rhythm:
+        return self.saved.rhythm or learn_rhythm(self, self.timers, ~self.running)
+
+    @cached_property
+    def instances(self) -> Instances:
+        return Instances(self, self.rhythm)
+
+    @cached_property
+    def waits(self) -> Waits:
+        return split_waits(self.instances, self.saved.paces or learn_paces(self.instances))
+
+    def waited(self, rows: Ints) -> Ints:
+        """How long each instance was waited for. What went on beside it does not cut its wait short."""
+        order = self.rhythm.order
+        has_company = np.asarray(order.beside.any(axis=0))[order.numbers(self.log.activities)][
+            self.log.activity[rows]
+        ]
+        waits, some = self.idle[rows], rows[has_company]
+        waits[has_company] = np.maximum(
+            self.log.start[some] - ready_times(self, some, awaited(self, order, some)), 0
+        )
+        return waits
 
     @cached_property
     def parent(self) -> str | None:

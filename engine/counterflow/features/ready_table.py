@@ -28,6 +28,7 @@ class ReadyTable:
     """It has no time order, and shows nothing of the process."""
 
     process = None
+    target = None
 
     def __init__(self, frame: pd.DataFrame, settings: Settings) -> None:
         self._frame = frame.rename(columns=str).reset_index(drop=True)

@@ -6,6 +6,7 @@ from typing import Protocol
 from counterflow.features.offer import Offer
 from counterflow.features.process import Process
 from counterflow.features.table import SituationTable
+from counterflow.features.target import Target
 from counterflow.features.time_spent import TimeSpent
 from counterflow.features.timeline import Step
 from counterflow.values import Ints
@@ -17,6 +18,10 @@ class FeatureSource(Protocol):
     @property
     def process(self) -> Process | None:
         """The log with its profile; None for a table."""
+
+    @property
+    def target(self) -> Target | None:
+        """The target with its situations in the log; None for a table."""
 
     def resolve(self, name: str) -> str:
         """The canonical name, or an `InputError` with the nearest matches."""

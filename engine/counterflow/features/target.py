@@ -115,14 +115,14 @@ class Target:
         process, measure = self.situations.process, term.measure
         attribute = term.arguments[0] if term.is_attribute else None
         feature = replace(feature, nature=self._nature(term), part=self.holds(term), attribute=attribute)
+        # With one timestamp per event, an activity's duration is the time until it.
+        wait = (measure.needs_starts or not process.log.has_starts) and not measure.elapsed
+        feature = replace(feature, wait=wait and measure.nature is Nature.TIME and bool(term.steps))
         if term.step is None:
             return feature
         activities, endings = process.activities_of(term.step), process.endings
-        # With one timestamp per event, an activity's duration is the time until it.
-        wait = measure.needs_starts or not process.log.has_starts
         feature = replace(
             feature,
-            wait=wait and measure.nature is Nature.TIME and not measure.elapsed,
             ending=activities <= endings.deciding,
             closing=activities <= endings.rivals,
         )

@@ -15,6 +15,7 @@ class Step:
     start: float  # date codes; equal where the log has one timestamp per event
     end: float
     resource: str | None
+    row: int = -1  # of the instance in the log; -1 if it did not really happen
 
 
 def timeline(situations: Situations, row: int) -> tuple[Step, ...]:
@@ -28,6 +29,7 @@ def timeline(situations: Situations, row: int) -> tuple[Step, ...]:
             int(log.start[i]) / MICROSECONDS,
             int(log.end[i]) / MICROSECONDS,
             None if pd.isna(resource) else str(resource),
+            int(i),
         )
         for i, resource in zip(rows, resources, strict=True)
     )

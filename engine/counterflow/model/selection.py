@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from counterflow.errors import InputError
+from counterflow.features.own_clocks import costly, is_timed, on_own_clocks, placing
 from counterflow.features.process import Process
 from counterflow.features.source import FeatureSource
-from counterflow.features.table import SituationTable
+from counterflow.features.table import Nature, SituationTable
+from counterflow.features.target import Target
 from counterflow.model.discovery.assumptions import Assumptions, assumptions
+from counterflow.model.mechanisms.composite import LaidOut
 from counterflow.model.saved import SavedModel
 from counterflow.model.screening import WORKABLE, WORKABLE_TABLE, trimmed, unusable
 from counterflow.roles.assess import assess, overruled, stated_roles
@@ -84,6 +87,27 @@ class Selection:
         )
 
     @cached_property
+    def timed(self) -> Target | None:
+        """The target, if a replay measures it on a timeline. Times that the user's equations give have no clock."""
+        target = self.source.target
+        if target is None or not is_timed(target) or self.assumptions.cover(self.target):
+            return None
+        if self.saved:
+            return target if isinstance(self.saved.model.mechanisms[self.target], LaidOut) else None
+        given = (name for each in self.assumptions.equations.values() for name in each.parents)
+        columns = self.source.table([*self.assumptions.equations, *given]).columns
+        named = (
+            column.feature
+            for name, column in columns.items()
+            if name != self.target or name in self.assumptions.equations
+        )
+        return None if any(feature.nature is Nature.TIME for feature in named) else target
+
+    def as_learned(self, table: SituationTable) -> SituationTable:
+        """For a time target, with each wait and each piece of work on its own clock."""
+        return on_own_clocks(table, self.timed) if self.timed else table
+
+    @cached_property
     def choices(self) -> tuple[Choice, ...]:
         if self.saved and self.saved.roles:
             return self.saved.choices
@@ -140,6 +164,9 @@ class Selection:
         }
         usable = table.select(name for name in table.columns if name not in reasons or name in self._named)
         markers = ending_markers(usable) if self.target_accrues else []
+        stretches = costly(usable) if self.timed and self.timed.term.measure.elapsed else []
+        lines = placing(usable, [*stretches, self.target], self.timed) if self.timed else []
+        markers += [*stretches, *(name for name in lines if not usable[name].feature.ending)]
         if self.assumptions.cover(self.target):
             names, shown, otherwise = self._named, self._named, UNNAMED
         elif self.settings.features:
@@ -147,7 +174,10 @@ class Selection:
         else:
             workable = WORKABLE_TABLE if self.settings.table else WORKABLE
             strongest = trimmed(
-                self.table(usable.columns), [*self._named, *markers], self.settings.seed, workable
+                self.as_learned(self.table(usable.columns)),
+                [*self._named, *markers],
+                self.settings.seed,
+                workable,
             )
             names = shown = self._with_alternatives(strongest)
             otherwise = TRIMMED

@@ -16,7 +16,7 @@ from counterflow.files import read_text, write_text
 from counterflow.model.causal_model import CausalModel
 from counterflow.model.discovery.graph import Edge
 from counterflow.model.levels import withheld
-from counterflow.model.mechanisms.composite import Gated, Mixture, Summed, Total
+from counterflow.model.mechanisms.composite import Gated, LaidOut, Mixture, Summed, Total
 from counterflow.model.mechanisms.contract import Seen
 from counterflow.model.mechanisms.discrete import Choice, Repeats, Threshold
 from counterflow.model.mechanisms.given import Given
@@ -25,8 +25,12 @@ from counterflow.model.mechanisms.streams import Draws
 from counterflow.model.mechanisms.terms import Factor, Regression
 from counterflow.model.migration import from_format_1
 from counterflow.model.saved import SavedModel
+from counterflow.profile.clocks import Clock
 from counterflow.profile.endings import Endings
+from counterflow.profile.order import Order
+from counterflow.profile.paces import Pace, Queue
 from counterflow.profile.process_profile import ProcessProfile
+from counterflow.profile.rhythm import Rhythm
 from counterflow.profile.running import Stop
 from counterflow.profile.timers import Timers
 from counterflow.roles import choices
@@ -46,6 +50,11 @@ _TAGS: dict[str, type] = {
     "stop": Stop,
     "endings": Endings,
     "timers": Timers,
+    "rhythm": Rhythm,
+    "order": Order,
+    "clock": Clock,
+    "pace": Pace,
+    "queue": Queue,
     "number": Number,
     "threshold": Threshold,
     "repeats": Repeats,
@@ -53,6 +62,7 @@ _TAGS: dict[str, type] = {
     "gated": Gated,
     "total": Total,
     "summed": Summed,
+    "laid out": LaidOut,
     "mixture": Mixture,
     "given": Given,
     "regression": Regression,

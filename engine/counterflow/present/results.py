@@ -17,6 +17,7 @@ from counterflow.present.export import number
 from counterflow.present.frames import answers_frame
 from counterflow.present.segments import era_dict, era_sentence
 from counterflow.present.sentences import caption
+from counterflow.present.timeline import timeline_records
 from counterflow.present.view import Json, Plottable
 from counterflow.questions.drivers.results import Era
 from counterflow.questions.results import Answer, Change, Outcome, Situation, Status
@@ -115,6 +116,11 @@ class Counterfactual(OfSituation):
         return evidence_json(self.outcome.evidence)
 
     @property
+    def timeline(self) -> list[dict[str, Plain]]:
+        """For a time target, the steps as they would most likely have gone."""
+        return timeline_records(self.outcome.timeline)
+
+    @property
     def caption(self) -> str:
         return caption(self.outcome.changes)
 
@@ -135,6 +141,7 @@ class Counterfactual(OfSituation):
             "assumed": self.assumed,
             "confounded": [feature.name for feature in self.outcome.confounded],
             "evidence": self.evidence,
+            **({"timeline": self.timeline} if self.outcome.timeline else {}),
             "text": self.text,
         }
 

@@ -57,6 +57,8 @@ class Events:
     @cached_property
     def resources(self) -> Ints:
         """A number for each instance's resource; -1 where there is none."""
+        if RESOURCE not in self.attributes.names:
+            return np.full(len(self.log.end), -1)
         return pd.factorize(self.attribute(RESOURCE, np.arange(len(self.log.end))))[0]
 
     @cached_property

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from counterflow.profile.endings import Endings
+from counterflow.profile.paces import Pace
+from counterflow.profile.rhythm import Rhythm
 from counterflow.profile.running import Stop
 from counterflow.profile.timers import Timers
 
@@ -16,3 +18,5 @@ class ProcessProfile:
     stops: tuple[Stop, ...] | None = None  # where the other cases end
     endings: Endings | None = None
     timers: Timers | None = None
+    rhythm: Rhythm | None = None
+    paces: tuple[Pace, ...] | None = None  # by activity, as the rhythm numbers them

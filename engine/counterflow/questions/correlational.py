@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from counterflow import progress
 from counterflow.errors import InputError
 from counterflow.features.table import Cell, Column, SituationTable
+from counterflow.features.timeline import Step
 from counterflow.model.mechanisms.encoding import Encoding, commonest
 from counterflow.model.mechanisms.sample import Sample
 from counterflow.questions.learners import learner
@@ -90,6 +91,9 @@ class _Rows:
 
     def take(self, situations: Ints) -> Self:
         return type(self)(self.model, {name: values[situations] for name, values in self.values.items()})
+
+    def timelines(self, changes: Mapping[str, Floats], draws: Ints) -> list[tuple[Step, ...]]:
+        return [()] * len(draws)
 
     def replay(self, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
         rows = {name: values[None] for name, values in self.values.items()}

@@ -28,7 +28,7 @@ _MOST_FINDINGS = 10
 
 @single_threaded()
 def summarise(inquiry: Inquiry) -> ModelSummary:
-    model, table = inquiry.fit.model, inquiry.table
+    model, table = inquiry.fit.model, inquiry.fit.learned_table
     sample = Sample(table, model.seed, most_rows=_ROWS)
     held = sample.blocks % 4 == 3
     training, test = Sample(sample.table.take(~held), model.seed), sample.table.take(held)
@@ -55,10 +55,11 @@ def summarise(inquiry: Inquiry) -> ModelSummary:
         ]
     checks = (*([] if model.exact else _scarcities(sample)), *findings)
     predictor, levers = inquiry.question.predictor, [lever.name for lever in inquiry.question.levers]
+    as_asked = Sample(inquiry.table, model.seed, most_rows=_ROWS).table
     if inquiry.fit.correlational:
         predictor = Together(Replayer(model), inquiry.fit.choices)
     return ModelSummary(
-        model.rows, model.members, tuple(mechanisms), effects(predictor, sample.table, levers), checks
+        model.rows, model.members, tuple(mechanisms), effects(predictor, as_asked, levers), checks
     )
 
 

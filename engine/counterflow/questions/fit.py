@@ -5,18 +5,23 @@ from dataclasses import replace
 from functools import cached_property
 
 from counterflow.errors import InputError
+from counterflow.features.own_clocks import placing
 from counterflow.features.source import FeatureSource
 from counterflow.features.table import SituationTable
+from counterflow.features.target import Target
 from counterflow.model.causal_model import CausalModel
 from counterflow.model.discovery.graph import CausalGraph
 from counterflow.model.discovery.rules import Rules
 from counterflow.model.learning import learn
+from counterflow.model.mechanisms.composite import LaidOut
 from counterflow.model.saved import SavedModel
 from counterflow.model.selection import TRIMMED, Selection
 from counterflow.profile.process_profile import ProcessProfile
+from counterflow.questions.waits import Comparable, Leeway, wait_at
 from counterflow.replay.imagining import imagined
 from counterflow.replay.predictor import Predictor
 from counterflow.replay.replayer import Replayer
+from counterflow.replay.timeline import Timeline
 from counterflow.replay.unknown_levels import UnknownLevels
 from counterflow.roles.assessment import Assessment, Role
 from counterflow.roles.choices import Choice
@@ -34,6 +39,7 @@ class Fit:
     ) -> None:
         self.selection, self.joined, self.inert = selection, tuple(sorted(joined)), tuple(sorted(inert))
         self._wider: dict[tuple[frozenset[str], frozenset[str]], Fit] = {}
+        self._waits: dict[str, tuple[Comparable, Leeway]] = {}
 
     def joining(self, names: Iterable[str], inert: Collection[str] = ()) -> "Fit":
         """This fit if it has those features, or else one with them, which is learned once."""
@@ -74,6 +80,11 @@ class Fit:
         return self.selection.table(self.names)
 
     @cached_property
+    def learned_table(self) -> SituationTable:
+        """The table as the model has it."""
+        return self.selection.as_learned(self.table)
+
+    @cached_property
     def roles(self) -> dict[str, Assessment]:
         return self.selection.roles(self.names if self.joined else ())
 
@@ -106,6 +117,8 @@ class Fit:
         rules = replace(self._rules, skeleton=self._discovered or self._rules.skeleton)
         pinned = [tie.names for tie in self.ties]
         model = learn(rules, selection.assumptions.equations, selection.settings.seed, pinned)
+        if selection.timed:
+            model = self._laid_out(model, selection.timed)
         edges = rules.skeleton.edges if rules.skeleton else ()
         return replace(model, marks=tuple(e for e in edges if e.mark != "-->" and rules.leaves_open(e)))
 
@@ -120,7 +133,10 @@ class Fit:
     @cached_property
     def predictor(self) -> Predictor:
         if not self.correlational:
-            saved, replayer = self.selection.saved, Replayer(self.model)
+            saved, timed = self.selection.saved, self.selection.timed
+            replayer = Replayer(
+                self.model, Timeline.of(timed, self.table, self.learned_table) if timed else None
+            )
             return UnknownLevels(replayer, saved.known_levels()) if saved else replayer
         from counterflow.questions.correlational import Correlational
 
@@ -133,6 +149,13 @@ class Fit:
         finished, saved = self.table.take(self.table.finished), self.selection.saved
         few = saved and len(finished) < min(saved.model.rows, _FEW_CASES)
         return imagined(self.model, self.table) if few else finished
+
+    def wait(self, name: str) -> tuple[Comparable, Leeway]:
+        """What other cases had of a wait, and how far it may shrink."""
+        if name not in self._waits:
+            assert self.source.target
+            self._waits[name] = wait_at(name, self.table, self.source.target)
+        return self._waits[name]
 
     @property
     def saved(self) -> SavedModel:
@@ -164,6 +187,17 @@ class Fit:
         notes += [f"Kept '{n}' as asked, although {roles[n].reason}." for n in hindsight if n in kept.names]
         return notes + self._joining_notes()
 
+    def _laid_out(self, model: CausalModel, target: Target) -> CausalModel:
+        name, table = model.target, self.table
+        parts = [part for part, column in table.columns.items() if column.feature.part]
+        bearing = {*parts, *placing(table, [*parts, name], target)}
+        inputs = (
+            each for each in model.mechanisms if each in bearing and self._rules.knowledge.allows(each, name)
+        )
+        return replace(
+            model, mechanisms=model.mechanisms | {name: LaidOut(tuple(inputs), model.mechanisms[name])}
+        )
+
     def _joining_notes(self) -> list[str]:
         reasons: dict[tuple[bool, str], list[str]] = {}
         for name in self.joined:
@@ -178,7 +212,7 @@ class Fit:
     @cached_property
     def _rules(self) -> Rules:
         sensitive = list(map(self.source.resolve, self.selection.settings.sensitive))
-        return self.selection.assumptions.rules(self.table, sensitive, self.inert)
+        return self.selection.assumptions.rules(self.learned_table, sensitive, self.inert)
 
     @cached_property
     def _discovered(self) -> CausalGraph | None:

@@ -22,7 +22,8 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
     table, question, situations = trial.table, trial.question, plans.situation
     names = list(question.precedents.table.columns)
     changes = trial.changes(plans.values[:, None])
-    drawn = {name: each[0] for name, each in trial.twins.take(situations).replay(changes, names).items()}
+    twins = trial.twins.take(situations)
+    drawn = {name: each[0] for name, each in twins.replay(changes, names).items()}
     after = {name: middle(drawn[name], table[name].feature.scale.ordered) for name in names}
     for tie in question.ties:
         after |= _together({name: drawn[name] for name in tie.names})
@@ -52,6 +53,7 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
 
     predicted = after[table.target]
     low, high = _interval(table, drawn[table.target], predicted)
+    timelines = twins.timelines(changes, (drawn[table.target] == predicted).reshape(-1, len(plans)).argmax(0))
     unseen = trial.lacks_overlap(plans.values, situations)
     claims = [
         Outcome(
@@ -65,6 +67,7 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
             tuple(change.feature for change in changed if change.feature.name in question.assumed),
             _cautions(trial, int(situations[i]), changed),
             Evidence(overlap=False) if unseen[i] else NO_EVIDENCE,
+            timelines[i],
         )
         for i, (changed, effects) in enumerate(listed)
     ]

@@ -9,6 +9,7 @@ import numpy as np
 from counterflow.features.table import Nature, SituationTable
 from counterflow.goal import Goal
 from counterflow.model.levels import is_unnamed
+from counterflow.model.mechanisms.streams import situation_keys
 from counterflow.questions.evidence.comparison import Comparison
 from counterflow.questions.evidence.discounting import Discounted
 from counterflow.questions.evidence.habits import HiddenCause, hidden_cause
@@ -20,6 +21,7 @@ from counterflow.questions.levers import Lever, allows, lever
 from counterflow.questions.precedent import Precedents
 from counterflow.questions.question import Question
 from counterflow.questions.together import Copy, Solved, Together
+from counterflow.questions.waits import Leeways
 from counterflow.roles.assessment import Assessment, Role
 from counterflow.roles.choices import Choice
 from counterflow.roles.endings import ending_markers
@@ -71,6 +73,7 @@ class Posing:
             choices=fit.choices,
             ties=fit.ties,
             followers={name: others for name, others in self._leaders.items() if name in self._actionable},
+            leeways=self._leeways(pulled),
             confidence=settings.confidence,
             most_changes=settings.max_changes,
             k=settings.k,
@@ -91,6 +94,8 @@ class Posing:
             asked,
             levers=[made.get(each.name, each) for each in asked.levers],
             unnamed=set(asked.unnamed) - {name for name, limit in limits.items() if limit.values},
+            leeways=asked.leeways
+            and asked.leeways.without(n for n, limit in limits.items() if limit.low or limit.values),
             bounds={**asked.bounds, **{name: (made[name], limits[name]) for name in limits if name in tied}},
         )
 
@@ -211,6 +216,14 @@ class Posing:
 
         ways = [code for code, way in enumerate((*choice.alternatives, None)) if is_open(way)]
         return replace(made, grid=made.grid[np.isin(made.grid, ways)])
+
+    def _leeways(self, levers: Sequence[str]) -> Leeways | None:
+        waits = [name for name in levers if self.table[name].feature.wait]
+        return (
+            Leeways(situation_keys(self.fit.table), {n: self.fit.wait(n)[1] for n in waits})
+            if waits
+            else None
+        )
 
     def _causes(self) -> list[str]:
         """The target's parts and its nearest other causes, in causal order."""

@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from counterflow.features.table import SituationTable
+from counterflow.features.table import Nature, SituationTable
 from counterflow.goal import Goal
 from counterflow.questions.evidence.comparison import Comparison
 from counterflow.questions.evidence.habits import HiddenCause
 from counterflow.questions.evidence.overlap import Overlap
 from counterflow.questions.levers import Lever
 from counterflow.questions.precedent import Precedents
+from counterflow.questions.waits import Leeways
 from counterflow.replay.predictor import Predictor
 from counterflow.roles.choices import Choice
 from counterflow.roles.redundancy import Tie
@@ -45,6 +46,7 @@ class Question:
     ties: Sequence[Tie] = ()
     followers: Mapping[str, Sequence[str]] = field(default_factory=dict)  # listed with the levers they follow
     bounds: Mapping[str, tuple[Lever, Limit]] = field(default_factory=dict)  # the user's, on tied features
+    leeways: Leeways | None = None  # of the waits that the user has given no range
     confidence: float = 0.9
     most_changes: int | None = None
     k: int = 8
@@ -59,6 +61,13 @@ class Question:
     def gain(self) -> float:
         """The chance that a further change must add. Levers that nobody asked for must add more."""
         return 0.05 if self.unnamed else 0.02
+
+    @cached_property
+    def wants_it_sooner(self) -> bool:
+        """Whether the target is a time that no longer wait can bring nearer to the goal."""
+        target = self.precedents.table[self.precedents.table.target].feature
+        wants_more = self.goal is not None and target.scale.numeric and self.goal.high == np.inf
+        return target.nature is Nature.TIME and not wants_more
 
     @cached_property
     def guarded(self) -> list[str]:

@@ -17,7 +17,7 @@ def polished(trial: Trial, plans: Plans, index: Ints) -> Plans:
         index
     ].T
     value = plans.values[index, np.arange(len(plans))]
-    short = (plans.chance < trial.question.confidence) & (plans.progress > 0)
+    short = (plans.chance < trial.question.confidence) & (plans.progress > 0) & ~trial.only_shrinks[index]
     if len(at := np.flatnonzero(short & (value > ends[0]) & (value < ends[1]))):
         probes = _snapped(
             trial, index[at], value[at] + _AROUND * (ends[1] - ends[0])[at], plans.situation[at]
@@ -125,6 +125,5 @@ def _snapped(trial: Trial, index: Ints, values: Floats, situations: Ints) -> Flo
     result = np.full(values.shape, np.nan)
     for i in np.unique(index).tolist():
         if trial.levers[i].ordered and len(at := np.flatnonzero((index == i) & ~np.isnan(values[0]))):
-            snapped = trial.levers[i].snap(values[:, at])
-            result[:, at] = np.where(trial.permits(i, snapped, situations[at]), snapped, np.nan)
+            result[:, at] = trial.snapped(i, values[:, at], situations[at])
     return result

@@ -5,7 +5,9 @@ from enum import StrEnum
 
 from counterflow.features.table import Feature
 from counterflow.features.time_spent import TimeSpent
+from counterflow.features.timeline import Step
 from counterflow.questions.evidence.findings import NO_EVIDENCE, Evidence
+from counterflow.questions.waits import Usual
 from counterflow.values import Floats
 
 
@@ -33,6 +35,7 @@ class Change:
     before: float  # NaN if skipped, unrecorded or still to come
     after: float  # NaN if it would have been skipped
     choice: Feature | None = None  # that it is an alternative of, where the case goes another way
+    usual: Usual | None = None  # for a wait that shrinks
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Outcome:
     assumed: tuple[Feature, ...] = ()  # changed decisions that the user has not named
     cautions: tuple[str, ...] = ()  # sentences on what the model cannot vouch for
     evidence: Evidence = NO_EVIDENCE
+    timeline: tuple[Step, ...] = ()  # of the median draw, for a time target
 
 
 @dataclass(frozen=True)

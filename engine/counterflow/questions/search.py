@@ -27,10 +27,12 @@ class Findings:
 def search(trial: Trial) -> Findings:
     """A rough trial finds the plans, and the full one refines and judges them."""
     confidence, k = trial.question.confidence, trial.question.k
-    strongest, nearest, cut_off = _grown(trial.rough())
+    strongest, nearest, cut_off = _found(trial.rough())
     promising = strongest[first_of(strongest.situation, _FINALISTS, -strongest.merit)]
     enough = Plans.joined([nearest, strongest[strongest.chance >= confidence]])
-    enough = enough[first_of(enough.situation, 2 * k + _FINALISTS, enough.used.sum(0))]
+    enough = enough[
+        first_of(enough.situation, 2 * k + _FINALISTS, _hurries(trial, enough), enough.used.sum(0))
+    ]
     finalists = Plans.joined([enough, promising[promising.chance < confidence]])
     finalists = _hopeful(trial, trial.scored(finalists.situation, finalists.values))
     closest = promising[first_of(promising.situation, 1, -promising.merit)]
@@ -39,11 +41,31 @@ def search(trial: Trial) -> Findings:
     )
 
 
-def _grown(trial: Trial) -> tuple[Plans, Plans, Bools]:
-    """For the sets of levers tried: the strongest plans, the nearest that are enough, and who was cut off."""
-    question, count, levers = trial.question, len(trial.table), np.arange(len(trial.levers))[:, None]
+def _hurries(trial: Trial, plans: Plans) -> Ints:
+    """1 for a plan that changes a wait."""
+    return np.asarray(plans.used[trial.waits].any(0), dtype=np.int64)
+
+
+def _found(trial: Trial) -> tuple[Plans, Plans, Bools]:
+    """For the sets of levers tried: the strongest plans, the nearest that are enough, and who was cut off.
+
+    Decisions are tried without the waits first, or a wait that is enough would end the search for them.
+    """
     singles, near, shortlist = _singles(trial)
-    strongest, nearest = [singles], [near]
+    decisions = singles[_hurries(trial, singles) == 0]
+    strongest, nearest, cut_off = _grown(trial, decisions, shortlist)
+    if len(decisions) < len(singles):
+        so_far = Plans.joined([singles, *strongest])
+        unsolved = ~np.isin(singles.situation, so_far.situation[so_far.chance >= trial.question.confidence])
+        more, nearer, cut_short = _grown(trial, singles[unsolved], shortlist)
+        strongest, nearest, cut_off = strongest + more, nearest + nearer, cut_off | cut_short
+    return Plans.joined([singles, *strongest]), Plans.joined([near, *nearest]), cut_off
+
+
+def _grown(trial: Trial, singles: Plans, shortlist: Floats) -> tuple[list[Plans], list[Plans], Bools]:
+    """The same for plans of several of those levers."""
+    question, count, levers = trial.question, len(trial.table), np.arange(len(trial.levers))[:, None]
+    strongest, nearest = [singles], list[Plans]()
     reached = np.zeros(count, dtype=np.int64)
     cut_off = np.full(count, (trial.size(levers == levers.T) > (question.most_changes or np.inf)).any())
     most = question.most_changes or (_MOST_UNNAMED if question.unnamed else np.inf)
@@ -60,7 +82,7 @@ def _grown(trial: Trial) -> tuple[Plans, Plans, Bools]:
         best, near = _extended(trial, bases[fits], added[fits], shortlist, size)
         strongest.append(best)
         nearest.append(near)
-    return Plans.joined(strongest), Plans.joined(nearest), cut_off
+    return strongest[1:], nearest, cut_off
 
 
 def first_of(groups: Ints, count: int, *keys: Floats | Ints) -> Ints:
@@ -82,13 +104,13 @@ def _hopeful(trial: Trial, plans: Plans) -> Plans:
 
 def _singles(trial: Trial) -> tuple[Plans, Plans, Floats]:
     """Each lever's strongest value and its nearest that is enough, and (levers, values, situations) to go on with."""
-    count, everyone = len(trial.table), np.arange(len(trial.table))
+    count = len(trial.table)
     none = trial.nothing[np.zeros(0, dtype=np.int64)]
     strongest, nearest = [none], [none]
     shortlist = np.full((len(trial.levers), _SHORTLIST, count), np.nan)
     sizes = trial.size(np.eye(len(trial.levers), dtype=bool))
-    for index, lever in enumerate(trial.levers):
-        grid = np.where(trial.permits(index, lever.grid[:, None], everyone), lever.grid[:, None], np.nan)
+    for index in range(len(trial.levers)):
+        grid = trial.candidates(index)
         situations = np.flatnonzero(~np.isnan(grid).all(0))
         if not len(situations) or sizes[index] > (trial.question.most_changes or np.inf):
             continue
@@ -102,7 +124,7 @@ def _singles(trial: Trial) -> tuple[Plans, Plans, Floats]:
         nearest.append(near)
         top = np.take_along_axis(grid, np.argsort(-merits, axis=0, kind="stable")[1:2], axis=0)
         spread = grid[np.unique(np.linspace(0, len(grid) - 1, _SHORTLIST - 2).astype(int))]
-        picks = np.vstack([best.values[index], top, spread])
+        picks = np.vstack([best.values[index], top, spread]) if len(grid) > 1 else grid
         shortlist[index][: len(picks), situations] = picks
     return Plans.joined(strongest), Plans.joined(nearest), shortlist
 
@@ -140,10 +162,11 @@ def _extended(trial: Trial, bases: Plans, added: Ints, shortlist: Floats, size: 
         for index in np.flatnonzero(used.any(1)).tolist():
             lever = trial.levers[index]
             drawn = generator(trial.question.seed, "candidates", lever.name).choice(lever.grid, (_JOINT, 1))
-            usable = trial.permits(index, drawn, bases.situation)
+            usable = trial.permits(index, drawn, bases.situation) & ~trial.only_shrinks[index]
             joint[index] = np.where(
                 used[index], np.where(usable, drawn, shortlist[index, 0, bases.situation]), np.nan
             )
+        joint[..., ~used[~trial.only_shrinks].any(0)] = np.nan
         values = np.concatenate([values, joint], axis=1)
     best, nearest, _ = _explored(trial, bases.situation, values, (~np.isnan(values)).sum(0) == size, added)
     nearer = (bases.chance < _WORTHWHILE) & (
@@ -157,7 +180,7 @@ def _explored(
     trial: Trial, situations: Ints, values: Floats, valid: Bools, added: Ints
 ) -> tuple[Plans, Plans, Floats]:
     """Of the candidates in each column: the strongest, the nearest that is enough if any, and all their merits."""
-    chance, progress = trial.scorer(situations)(values)
+    chance, progress = _scores(trial, situations, values, valid)
     each = np.arange(len(situations))
 
     def picked(best: Ints) -> Plans:
@@ -172,12 +195,32 @@ def _explored(
     return best, Plans.joined([nearest[np.flatnonzero(enough.any(0))], newly]), merits
 
 
+def _scores(trial: Trial, situations: Ints, values: Floats, valid: Bools) -> tuple[Floats, Floats]:
+    """Candidates of one situation share work, which pays unless most of them are not valid."""
+    if valid.mean() > 1 / 2:
+        return trial.scorer(situations)(values)
+    chance, progress = np.zeros((2, *valid.shape))
+    candidate, column = np.nonzero(valid)
+    plans = trial.scored(situations[column], values[:, candidate, column])
+    chance[valid], progress[valid] = plans.chance, plans.progress
+    return chance, progress
+
+
 def _selected(trial: Trial, plans: Plans) -> Plans:
-    """Plans that reach the confidence, fewest changes and then nearest first; failing those, the likeliest."""
+    """Plans that reach the confidence: decisions before waits, then the fewest changes, then the nearest;
+    failing those, the likeliest."""
     plans = _hopeful(trial, plans)
     doubt = np.where(plans.chance >= trial.question.confidence, 0, 1 - plans.chance)
     distance = trial.distance(plans.values, plans.situation)
-    order = first_of(plans.situation, len(plans), doubt, trial.size(plans.used), distance, -plans.merit)
+    order = first_of(
+        plans.situation,
+        len(plans),
+        doubt,
+        _hurries(trial, plans),
+        trial.size(plans.used),
+        distance,
+        -plans.merit,
+    )
     order = order[_once(plans.situation[order], plans.used[:, order])]
     plans, doubt, distance = plans[order], doubt[order], distance[order]
     # More levers are no alternative unless they make the change about as small, or likelier.

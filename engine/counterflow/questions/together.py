@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from counterflow.features.table import Cell, Column, Feature, Nature, SituationTable
+from counterflow.features.timeline import Step
 from counterflow.model.mechanisms.numbers import precision
 from counterflow.replay.predictor import Predictor, Twins
 from counterflow.roles.choices import Choice
@@ -160,6 +161,9 @@ class _Twins:
     def take(self, situations: Ints) -> Self:
         tied = {name: values[situations] for name, values in self.tied.items()}
         return type(self)(self.together, self.inner.take(situations), tied)
+
+    def timelines(self, changes: Mapping[str, Floats], draws: Ints) -> list[tuple[Step, ...]]:
+        return self.inner.timelines(self.together.spelled_out(changes, self.tied), draws)
 
     def replay(self, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
         choices = [choice for choice in self.together.choices if choice.name in wanted]

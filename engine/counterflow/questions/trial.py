@@ -13,6 +13,7 @@ from counterflow.progress import pulse
 from counterflow.questions.evidence.overlap import UNKNOWN
 from counterflow.questions.levers import Lever
 from counterflow.questions.question import Question
+from counterflow.questions.waits import Leeway
 from counterflow.replay.predictor import Twins
 from counterflow.values import Bools, Floats, Ints, Kind
 
@@ -67,6 +68,7 @@ class Trial:
         twins = self.question.predictor.abduct(self.table, rough=True)
         rough = Trial(replace(self.question, confidence=confidence), self.levers, self.table, twins)
         rough.current, rough._open, rough._ruled_out = self.current, self._open, self._ruled_out
+        rough._leeways = self._leeways
         return rough
 
     def scored(self, situations: Ints, values: Floats) -> Plans:
@@ -88,10 +90,41 @@ class Trial:
     def permits(self, index: int, values: Floats, situations: Ints) -> Bools:
         """Whether the lever at `index` may take each of `values`, a column per situation."""
         allowed = self.within_limits(index, values, situations)
+        if leeway := self._leeways.get(self.levers[index].name):
+            longer = values > self.current[index, situations]
+            shorter = leeway.take(situations).allows(values)
+            return np.asarray(allowed & np.where(longer, not self.question.wants_it_sooner, shorter))
         if (opened := self._open[index]) is None:
             return allowed
         nearest = np.abs(np.nan_to_num(values)[..., None] - self.levers[index].grid).argmin(-1)
         return np.asarray(allowed & opened[nearest, situations])
+
+    def candidates(self, index: int) -> Floats:
+        """The values to try first, a column per situation, with NaN for those that it may not take."""
+        lever, everyone = self.levers[index], np.arange(len(self.table))
+        values = lever.grid[:, None] + np.zeros(len(everyone))
+        if leeway := self._leeways.get(lever.name):
+            shortest = leeway.shortest(lever.step or 1.0)[None]
+            values = shortest if self.only_shrinks[index] else np.vstack([shortest, values])
+        return np.where(self.permits(index, values, everyone), values, np.nan)
+
+    def snapped(self, index: int, values: Floats, situations: Ints) -> Floats:
+        """The nearest values that the lever may take; NaN where there is none."""
+        lever = self.levers[index]
+        leeway = self._leeways.get(lever.name)
+        near = leeway.take(situations).at_most(values, lever.step or 1.0) if leeway else lever.snap(values)
+        return np.where(self.permits(index, near, situations), near, np.nan)
+
+    @cached_property
+    def waits(self) -> Bools:
+        """Which levers are waits."""
+        return np.array([lever.feature.wait for lever in self.levers], dtype=bool)
+
+    @cached_property
+    def only_shrinks(self) -> Bools:
+        """The waits of which the shortest is the best."""
+        has_leeway = np.array([lever.name in self._leeways for lever in self.levers], dtype=bool)
+        return np.asarray(has_leeway & self.question.wants_it_sooner)
 
     def within_limits(self, index: int, values: Floats, situations: Ints) -> Bools:
         """The same, whether or not cases like these have had the values."""
@@ -184,9 +217,13 @@ class Trial:
         return np.where(gap > 0, gap, 1.0)
 
     @cached_property
+    def _leeways(self) -> dict[str, Leeway]:
+        return self.question.leeways.about(self.table).of if self.question.leeways else {}
+
+    @cached_property
     def _open(self) -> list[Bools | None]:
         """For the levers that the user did not name: the values on offer, as (values, situations)."""
-        unnamed = self.question.unnamed
+        unnamed = {*self.question.unnamed} - self._leeways.keys()
         return [
             self._on_offer(each) if each.name in unnamed and len(each.grid) else None for each in self.levers
         ]

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Protocol, Self
 
 from counterflow.features.table import SituationTable
+from counterflow.features.timeline import Step
 from counterflow.values import Floats, Ints
 
 
@@ -19,6 +20,9 @@ class Twins(Protocol):
         A change has the shape (candidates, situations), with NaN for "leave it be". A result has the shape
         (candidates, repeats, members, situations), where any of the first three may be 1.
         """
+
+    def timelines(self, changes: Mapping[str, Floats], draws: Ints) -> list[tuple[Step, ...]]:
+        """For one candidate, each situation's steps in one of its draws. Empty unless the target is a time."""
 
 
 class Predictor(Protocol):

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from counterflow.features.table import SituationTable
 from counterflow.model.causal_model import CausalModel
 from counterflow.replay import predictor
+from counterflow.replay.timed_twins import TimedTwins
+from counterflow.replay.timeline import Timeline
 from counterflow.replay.twins import Twins
 
 _DRAWS, _ROUGH_DRAWS = 192, 48
@@ -13,6 +17,7 @@ _DRAWS, _ROUGH_DRAWS = 192, 48
 @dataclass(frozen=True, eq=False)
 class Replayer:
     model: CausalModel
+    timeline: Timeline | None = None  # of a time target
 
     @property
     def exact(self) -> bool:
@@ -25,4 +30,7 @@ class Replayer:
         return self.model.stable(feature)
 
     def abduct(self, situations: SituationTable, rough: bool = False) -> predictor.Twins:
-        return Twins.of(self.model.wiring, situations, self.model.seed, _ROUGH_DRAWS if rough else _DRAWS)
+        wiring, seed, draws = self.model.wiring, self.model.seed, _ROUGH_DRAWS if rough else _DRAWS
+        if self.timeline and not np.isnan(situations.starts).all():  # an imagined case has no trace
+            return TimedTwins.of(self.timeline, wiring, situations, seed, draws)
+        return Twins.of(wiring, situations, seed, draws)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from counterflow.features.table import Cell, Column, SituationTable
+from counterflow.features.timeline import Step
 from counterflow.model.mechanisms.composite import Gated, Total
 from counterflow.model.mechanisms.contract import Noise, Seen, Values, now
 from counterflow.model.mechanisms.streams import Draws, situation_keys
@@ -34,9 +35,17 @@ class Twins:
     world: Values  # the factual values, drawn where they were not observed
     noise: Callable[[str], Noise]
     past: Mapping[str, Bools]  # what running cases have behind them
+    unheard: Mapping[str, Collection[str]]  # parents whose changes do not reach a feature
 
     @classmethod
-    def of(cls, wiring: Wiring, table: SituationTable, seed: int, count: int) -> Self:
+    def of(
+        cls,
+        wiring: Wiring,
+        table: SituationTable,
+        seed: int,
+        count: int,
+        unheard: Mapping[str, Collection[str]] | None = None,
+    ) -> Self:
         draws = Draws(seed, situation_keys(table), count // wiring.members, wiring.members)
         seen = {name: _seen(table[name]) for name in wiring.mechanisms}
         world = {name: each.values for name, each in seen.items()}
@@ -49,7 +58,8 @@ class Twins:
             if (unknown := (cells == Cell.UNRECORDED) | (cells == Cell.PENDING)).any():
                 world[name] = np.where(unknown, abduct(name).value, seen[name].values)
         past = {name: ~table.finished & (table[name].cells != Cell.PENDING) for name in wiring.mechanisms}
-        return cls(wiring, world, cache(abduct), {name: rows for name, rows in past.items() if rows.any()})
+        past = {name: rows for name, rows in past.items() if rows.any()}
+        return cls(wiring, world, cache(abduct), past, unheard or {})
 
     def take(self, situations: Ints) -> Self:
         return type(self)(
@@ -57,10 +67,19 @@ class Twins:
             _Lazy(lambda name: self.world[name].take(situations, -1)),
             cache(lambda name: self.noise(name).take(situations)),
             {name: rows[situations] for name, rows in self.past.items()},
+            self.unheard,
         )
 
     def replay(self, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
         """The situations with `changes` forced and everything else as it was."""
+        values = now(wanted, self.world, self.changed(changes, wanted))
+        return {name: each.reshape((1,) * (4 - each.ndim) + each.shape) for name, each in values.items()}
+
+    def timelines(self, changes: Mapping[str, Floats], draws: Ints) -> list[tuple[Step, ...]]:
+        return [()] * len(draws)
+
+    def changed(self, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
+        """Those of the `wanted` features and their causes that move."""
         needed = self.wiring.ancestors(wanted)
         changed: dict[str, Floats] = {}
         for name in self.wiring.schedule:
@@ -70,13 +89,14 @@ class Twins:
             if name in changes:
                 changed[name] = self._forced(name, changes[name][:, None, None, :], changed, moved)
             elif moved:
-                changed[name] = self._natural(name, changed)
+                changed[name] = self.natural(name, changed)
             if name in changed and (changed[name] == self.world[name]).all():
                 del changed[name]
-        values = now(wanted, self.world, changed)
-        return {name: each.reshape((1,) * (4 - each.ndim) + each.shape) for name, each in values.items()}
+        return changed
 
-    def _natural(self, name: str, changed: Values) -> Floats:
+    def natural(self, name: str, changed: Values) -> Floats:
+        if unheard := self.unheard.get(name):
+            changed = {parent: values for parent, values in changed.items() if parent not in unheard}
         value = self.wiring.mechanisms[name].predict(self.world, changed, self.noise(name))
         return np.where(self.past[name], self.world[name], value) if name in self.past else value
 
@@ -88,7 +108,7 @@ class Twins:
             free = free | skipped if skipped.any() else free
         if not free.any():
             return value
-        return np.where(free, self._natural(name, changed) if moved else self.world[name], value)
+        return np.where(free, self.natural(name, changed) if moved else self.world[name], value)
 
 
 def _seen(column: Column) -> Seen:

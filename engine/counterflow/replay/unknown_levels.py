@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from counterflow.features.table import Cell, SituationTable
+from counterflow.features.timeline import Step
 from counterflow.replay.predictor import Predictor, Twins
 from counterflow.values import Floats, Ints
 
@@ -49,6 +50,9 @@ class _Twins:
         return type(self)(
             self.inner.take(situations), {n: each[situations] for n, each in self.strangers.items()}
         )
+
+    def timelines(self, changes: Mapping[str, Floats], draws: Ints) -> list[tuple[Step, ...]]:
+        return self.inner.timelines(changes, draws)
 
     def replay(self, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
         """What is told of the feature itself is its real level, unless that is changed or its step skipped."""

@@ -79,7 +79,7 @@ def _in_a_log(column: Column, table: SituationTable, process: Process, attribute
     if feature.nature is Nature.OWNER:
         return Assessment(Role.PERSON, "it says who does the work" if step else "it says who owns the case")
     if feature.nature is Nature.TIME:
-        return time_role(feature, process)
+        return time_role(column, table[table.target])
     if feature.nature is Nature.OCCURRENCE and step:
         return _of_count(column, step, process, attributes)
     if feature.attribute is None:

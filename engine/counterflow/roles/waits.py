@@ -1,14 +1,18 @@
 """The role of a stretch of time."""
 
-from counterflow.features.process import Process
-from counterflow.features.table import Feature
+import numpy as np
+
+from counterflow.features.table import Column
 from counterflow.roles.assessment import Assessment, Role
 
+_NEARLY_ALL = 0.95
 
-def time_role(feature: Feature, process: Process) -> Assessment:
-    if not feature.wait:
+
+def time_role(column: Column, target: Column) -> Assessment:
+    if not column.feature.wait:
         return Assessment(Role.FACT, "it is how long the work took, and no wait")
     wait = Assessment(Role.TIMING, "it is how long a step was waited for")
-    if feature.activity and process.activities_of(feature.activity) <= process.timers.interrupted:
-        return wait.refused("it is only what reminders leave of the wait")
-    return wait.refused("a wait is a lever only when it is named")
+    both = column.observed & target.observed
+    is_all = both.any() and np.mean(column.values[both] == target.values[both]) >= _NEARLY_ALL
+    same_step = column.feature.part and target.feature.wait
+    return wait.refused("it is the target's own time") if is_all or same_step else wait

@@ -11,7 +11,7 @@ from counterflow.features.process import Process
 from counterflow.features.situations import Measured, Phase, Situations, each_instance, until_last
 from counterflow.features.table import Cell, Nature
 from counterflow.log.event_log import MICROSECONDS
-from counterflow.values import Ints, Kind
+from counterflow.values import Floats, Ints, Kind
 
 _span = partial(Measure, perspective="time", kind=Kind.DURATION, nature=Nature.TIME)
 
@@ -26,7 +26,7 @@ def case_duration(situations: Situations) -> Measured:
 
 @_span("duration", Takes.STEP, label="the duration of {0}", cut=each_instance)
 def duration(situations: Situations, step: str) -> Measured:
-    return situations.at_last(step, situations.process.durations, Phase.DONE)
+    return situations.at_last(step, partial(_durations, situations.process), Phase.DONE)
 
 
 @_span(
@@ -37,7 +37,7 @@ def duration(situations: Situations, step: str) -> Measured:
     needs_starts=True,
 )
 def waiting(situations: Situations, step: str) -> Measured:
-    return situations.at_last(step, lambda rows: situations.process.idle[rows] / MICROSECONDS, Phase.WAIT)
+    return situations.at_last(step, lambda rows: situations.process.waited(rows) / MICROSECONDS, Phase.WAIT)
 
 
 @_span("total_duration", Takes.STEPS, label="the time spent on {all}", cut=until_last, total=True)
@@ -50,7 +50,7 @@ def total_duration(situations: Situations, *steps: str) -> Measured:
     "total_waiting", Takes.STEPS, label="the wait for {all}", cut=until_last, total=True, needs_starts=True
 )
 def total_waiting(situations: Situations, *steps: str) -> Measured:
-    found = situations.total(steps, situations.process.idle.take, Phase.WAIT, MICROSECONDS)
+    found = situations.total(steps, situations.process.waited, Phase.WAIT, MICROSECONDS)
     return _with_silence(found, situations, steps)
 
 
@@ -62,9 +62,19 @@ def _with_silence(found: Measured, situations: Situations, steps: tuple[str, ...
     return replace(found, values=found.values + silence / MICROSECONDS)
 
 
+def _opened(process: Process, rows: Ints) -> Ints:
+    """With one timestamp per event, an activity's duration is the time until it."""
+    return process.log.start[rows] - (0 if process.log.has_starts else process.waited(rows))
+
+
+def _durations(process: Process, rows: Ints) -> Floats:
+    seconds = (process.log.end[rows] - _opened(process, rows)) / MICROSECONDS
+    return np.where(np.isnan(process.durations(rows)), np.nan, seconds)
+
+
 def _covered(process: Process, rows: Ints) -> Ints:
     """The time since the previous of these instances completed in which any of them was under way."""
-    case, start, end = process.log.case[rows], process.opened(rows), process.log.end[rows]
+    case, start, end = process.log.case[rows], _opened(process, rows), process.log.end[rows]
     previous = np.where(np.diff(case, prepend=-1) == 0, np.roll(end, 1), np.iinfo(np.int64).min)
     if (start < previous).any():
         start = pd.Series(start[::-1]).groupby(case[::-1]).cummin().to_numpy()[::-1]

@@ -102,6 +102,31 @@ class Summed:
 
 
 @dataclass(frozen=True, eq=False)
+class LaidOut:
+    """A time target, which a replay measures on the timeline that its `inputs` make.
+
+    `summary` knows no clock. It stands in where there is no trace, as for a case that the model imagines.
+    """
+
+    inputs: tuple[str, ...]
+    summary: Mechanism
+
+    def uses(self) -> Uses:
+        return combined(dict.fromkeys(self.inputs, _ALL), self.summary.uses())
+
+    def abduct(self, world: Values, seen: Seen, draws: Draws) -> Noise:
+        return self.summary.abduct(world, seen, draws)
+
+    def predict(self, world: Values, changed: Values, noise: Noise) -> Floats:
+        return self.summary.predict(world, changed, noise)
+
+    def describe(self, name: str, scales: Mapping[str, Scale]) -> tuple[str, str]:
+        if not self.inputs:
+            return self.summary.describe(name, scales)
+        return "timeline", f"{name} = timeline({', '.join(self.inputs)})"
+
+
+@dataclass(frozen=True, eq=False)
 class Mixture:
     """Members that chose different forms, or a different direction for an edge."""
 

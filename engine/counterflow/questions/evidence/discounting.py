@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from counterflow.features.table import SituationTable
+from counterflow.features.timeline import Step
 from counterflow.questions.evidence.habits import HiddenCause
 from counterflow.replay.predictor import Predictor, Twins
 from counterflow.values import Floats, Ints
@@ -51,6 +52,9 @@ class _Twins:
     def take(self, situations: Ints) -> Self:
         inner, as_it_was = self.inner.take(situations), self.as_it_was[situations]
         return type(self)(inner, self.cause, as_it_was, self.target, self.numeric)
+
+    def timelines(self, changes: Mapping[str, Floats], draws: Ints) -> list[tuple[Step, ...]]:
+        return self.inner.timelines(changes, draws)
 
     def replay(self, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
         drawn = self.inner.replay(changes, wanted)

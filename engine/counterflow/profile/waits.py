@@ -1,0 +1,177 @@
+"""Each instance's wait, split into its time in the queue and time of its own, both on its step's clock."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from counterflow.log.event_log import RESOURCE
+from counterflow.profile.instances import Instances
+from counterflow.profile.paces import Pace, Queue
+from counterflow.profile.queues import LINE_SPAN
+from counterflow.values import Bools, Floats, Ints
+
+QUANTILES = 16
+_FEWEST = 30  # instances in a log, for it to show a backlog
+_ONE_PERSON = Queue(1, shared=True, key=RESOURCE)
+
+
+@dataclass(frozen=True, eq=False)
+class Backlog:
+    """All lines on one axis, with an entry for each instance that joined one."""
+
+    joined: Floats  # shifted by line
+    line: Ints
+    turn: Floats  # of an arrival just after it
+    holder: Ints  # the case whose end or start that turn is
+
+    def place(self, line: Ints, times: Floats) -> Ints:
+        return np.searchsorted(self.joined, times + line * LINE_SPAN, side="right") - 1
+
+    def turn_at(self, place: Ints, line: Ints, case: Ints) -> Floats:
+        """A case does not wait for itself. Where the line was still empty, its turn was long ago."""
+        place = place - (self.holder[place] == case)
+        return np.where(self.line[place] == line, self.turn[place], -LINE_SPAN / 8)
+
+
+@dataclass(frozen=True, eq=False)
+class Waits:
+    """A row for each instance, and after them `QUANTILES` for each step that stand for one that did not happen."""
+
+    step: Ints
+    ready: Floats
+    start: Floats
+    end: Floats
+    follows: Bools  # it keeps its distance from what came before, whatever the hour
+    delay: Floats
+    clock: Ints
+    work_clock: Ints
+    queued: Floats
+    share: Floats  # of the backlog, that it had to sit out
+    own: Floats
+    work: Floats
+    line: Ints  # -1 for none
+    place: Ints  # in the backlog; -1 for none
+    backlog: Backlog
+    lines: Ints  # by step: its first line, to which the number of the key's value is added; or -1
+    lines_of_people: Ints  # likewise
+    paces: tuple[Pace, ...]
+
+    @property
+    def instances(self) -> int:
+        return len(self.step) - QUANTILES * len(self.paces)
+
+
+def split_waits(instances: Instances, paces: tuple[Pace, ...]) -> Waits:
+    """Paces that do not say what is usual yet get that from this log."""
+    step, timetable, case = instances.step, instances.timetable, instances.events.log.case
+    personal, pauses = (
+        np.array(flags) for flags in zip(*((p.personal, p.pauses) for p in paces), strict=True)
+    )
+    delays = np.array([pace.delay for pace in paces])
+    joined = instances.joined(delays)
+    clock = np.where(personal[step], instances.person_clock, instances.step_clock)
+    work_clock = np.where(pauses[step], clock, 0)
+    lines = _Lines(instances, joined)
+    firsts, of_people = np.full((2, len(paces)), -1)
+    line, place = np.full((2, len(step)), -1)
+    for number, pace in enumerate(paces):
+        if pace.queue and len(rows := instances.waiting(number)) >= _FEWEST:
+            firsts[number], places = lines.added(number, pace.queue)
+            line[rows] = firsts[number] + (instances.line(pace.queue.key)[rows] if pace.queue.key else 0)
+            place[rows] = places[rows]
+            if instances.rhythm.people:
+                of_people[number] = firsts[number] if pace.personal else lines.added(number, _ONE_PERSON)[0]
+    backlog, at = lines.backlog(), np.flatnonzero(line >= 0)
+    joined_at = timetable.read(clock, joined)
+    wait = np.maximum(timetable.read(clock, instances.start) - joined_at, 0) * ~instances.follows
+    ahead = wait * np.array([_queued_share(pace) for pace in paces])[step]
+    turns = backlog.turn_at(place[at] - 1, line[at], case[at])
+    ahead[at] = np.maximum(timetable.read(clock[at], turns) - joined_at[at], 0)
+    queued = np.minimum(wait, ahead)
+    share = np.where(ahead > 1, queued / np.maximum(ahead, 1), 1.0)
+    own = np.round(wait - queued, 2)
+    work = np.round(
+        timetable.read(work_clock, instances.end) - timetable.read(work_clock, instances.start), 2
+    )
+    paces = tuple(
+        pace if pace.usual else _with_usual(pace, instances, number, queued, own, work)
+        for number, pace in enumerate(paces)
+    )
+    steps = np.repeat(np.arange(len(paces)), QUANTILES)
+    usual = np.concatenate([pace.usual for pace in paces], axis=1)
+    pooled = np.array([bool(pace.queue and not pace.queue.key) for pace in paces])
+
+    def extended(real: Floats | Ints | Bools, imagined: object) -> np.ndarray:
+        return np.append(real, np.broadcast_to(np.asarray(imagined, dtype=real.dtype), len(steps)))
+
+    return Waits(
+        step=extended(step, steps),
+        ready=extended(instances.ready, np.nan),
+        start=extended(instances.start, np.nan),
+        end=extended(instances.end, np.nan),
+        follows=extended(instances.follows, False),
+        delay=extended(joined - instances.ready, delays[steps]),
+        clock=extended(clock, instances.clock_of_step[steps]),
+        work_clock=extended(work_clock, (instances.clock_of_step * pauses)[steps]),
+        queued=extended(queued, usual[0]),
+        share=extended(share, 1),
+        own=extended(own, usual[1]),
+        work=extended(work, usual[2]),
+        line=extended(line, np.where(pooled, firsts, -1)[steps]),
+        place=extended(place, -1),
+        backlog=backlog,
+        lines=firsts,
+        lines_of_people=of_people,
+        paces=paces,
+    )
+
+
+def _queued_share(pace: Pace) -> float:
+    """Of the usual wait, which stands in where the log at hand shows no backlog."""
+    return sum(pace.usual[0]) / max(sum(pace.usual[0]) + sum(pace.usual[1]), 1) if pace.usual else 0.0
+
+
+def _with_usual(pace: Pace, instances: Instances, step: int, *amounts: Floats) -> Pace:
+    """Each amount's quantiles come in an order of their own, as they do not rise together."""
+    rows, ranks = np.flatnonzero(instances.step == step), np.arange(QUANTILES)
+    with_wait = rows[~instances.follows[rows]]
+
+    def quantiles(values: Floats, stride: int) -> tuple[float, ...]:
+        shares = (ranks * stride % QUANTILES + 0.5) / QUANTILES
+        return tuple(np.quantile(values if len(values) else 0.0, shares, method="nearest").tolist())
+
+    usual = tuple(quantiles(each[rows], stride) for each, stride in zip(amounts, (1, 7, 11), strict=True))
+    return replace(pace, usual=usual, waits=quantiles(instances.wait[with_wait], 1))
+
+
+class _Lines:
+    """Gathers the lines of all steps. Steps that stand in one queue share them."""
+
+    def __init__(self, instances: Instances, joined: Floats) -> None:
+        self._instances, self._joined = instances, joined
+        self._parts = [(np.array([-np.inf]), np.array([-1]), np.zeros(1), np.array([-1]))]
+        self._known: dict[tuple[bytes, Queue], tuple[int, Ints]] = {}
+        self._lines = 0
+
+    def added(self, step: int, queue: Queue) -> tuple[int, Ints]:
+        """The first of the queue's lines, and each instance's place in the backlog."""
+        instances, members = self._instances, self._instances.members(step, queue.shared)
+        name = np.unique(instances.step[members]).tobytes(), replace(queue, doubt=0, shared=False)
+        if name not in self._known:
+            lined = instances.lined(members, queue.key, self._joined)
+            holders = lined.latest(queue.by_starts)[:, queue.servers - 1]
+            turns = lined.turns(holders, queue.by_starts)
+            if instances.has_starts and lined.in_order:
+                turns = lined.as_taken(turns)
+            places = np.full(len(self._joined), -1)
+            places[lined.rows] = sum(len(part[0]) for part in self._parts) + np.arange(len(members))
+            holder = instances.events.log.case[lined.rows[np.maximum(holders, 0)]]
+            self._parts.append(
+                (lined.joined + self._lines * LINE_SPAN, lined.line + self._lines, turns, holder)
+            )
+            self._known[name] = self._lines, places
+            self._lines += int(instances.line(queue.key).max()) + 1 if queue.key else 1
+        return self._known[name]
+
+    def backlog(self) -> Backlog:
+        return Backlog(*map(np.concatenate, zip(*self._parts, strict=True)))

@@ -1,0 +1,109 @@
+"""Laying one step out in time: its fixed delay, the backlog of the moment, its own wait and its work.
+
+Each function takes many instances at once, as rows of `Waits`. What nothing touches keeps its real time.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from counterflow.profile.clocks import Timetable
+from counterflow.profile.waits import QUANTILES, Waits
+from counterflow.values import DAY, Floats, Ints
+
+_NEIGHBOURS = 4  # on either side, whose backlog a moment may have had where the order of arrival is in doubt
+_SUMMER_TIME = 7200.0  # seconds by which a wait of whole days may fall short of midnight
+_UNSEEN_DOUBT = 0.5  # of keeping the same time in the queue, where the log shows no backlog
+
+
+@dataclass(frozen=True, eq=False)
+class Arrivals:
+    """Instances as they become ready in a counterfactual."""
+
+    row: Ints
+    case: Ints
+    ready: Floats
+    own: Floats  # the wait beyond the queue, on its clock
+    line: Ints
+    clock: Ints
+    luck: Floats  # uniform
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    waits: Waits
+    timetable: Timetable
+    whole_days: bool
+
+    def start(self, arrivals: Arrivals) -> Floats:
+        waits, row, ready = self.waits, arrivals.row, arrivals.ready
+        real_ready, real_start, real_own = waits.ready[row], waits.start[row], waits.own[row]
+        joined = ready + waits.delay[row]
+        reading = self.timetable.read(arrivals.clock, joined)
+        wait = self._queued(arrivals, joined, reading) + arrivals.own
+        start = self._dated(self.timetable.when(arrivals.clock, reading + self._whole(wait)))
+        start = np.where(waits.follows[row], ready + (real_start - real_ready), start)
+        same_way = (arrivals.line == waits.line[row]) & (arrivals.clock == waits.clock[row])
+        # Being ready sooner delays nothing, even where the real instance was done out of hours.
+        no_later = same_way & (ready <= real_ready) & (arrivals.own <= real_own)
+        untouched = no_later & (ready == real_ready) & (arrivals.own == real_own)
+        return np.where(untouched | (no_later & (start > real_start)), real_start, start)
+
+    def opening(self, clock: Ints, times: Floats) -> Floats:
+        return self._dated(self.timetable.opening(clock, times))
+
+    def end(self, row: Ints, clock: Ints, start: Floats, work: Floats) -> Floats:
+        waits, end = self.waits, start + self._whole(work)
+        if len(at := np.flatnonzero((clock > 0) & (work > 0))):
+            reading = self.timetable.read(clock[at], start[at]) + self._whole(work[at])
+            end[at] = self._dated(self.timetable.when(clock[at], reading, ending=not self.whole_days))
+        untouched = (start == waits.start[row]) & (work == waits.work[row]) & (clock == waits.work_clock[row])
+        return np.where(untouched, waits.end[row], end)
+
+    def _queued(self, arrivals: Arrivals, joined: Floats, reading: Floats) -> Floats:
+        waits, backlog, queued = self.waits, self.waits.backlog, self.waits.queued[arrivals.row]
+        doubts = self._doubts[waits.step[arrivals.row]]
+        switched = arrivals.line != waits.line[arrivals.row]
+        at = np.flatnonzero((doubts >= 0) & (switched | (arrivals.ready != waits.ready[arrivals.row])))
+        if len(unseen := at[(arrivals.line[at] < 0) & (arrivals.luck[at] < _UNSEEN_DOUBT)]):
+            quantile = (arrivals.luck[unseen] / _UNSEEN_DOUBT * QUANTILES).astype(np.int64)
+            queued[unseen] = waits.queued[
+                waits.instances + waits.step[arrivals.row[unseen]] * QUANTILES + quantile
+            ]
+        if not len(at := at[arrivals.line[at] >= 0]):
+            return queued
+        row, line, clock, switched = arrivals.row[at], arrivals.line[at], arrivals.clock[at], switched[at]
+        place, own_place = backlog.place(line, joined[at]), waits.place[row]
+        place -= place == own_place
+        turn = backlog.turn_at(place, line, arrivals.case[at])
+        # Behind one that was served in the same batch, its own wait is already part of that turn.
+        in_batch = (np.abs(turn - waits.start[row]) < 1) & (place > own_place)
+        ahead = np.maximum(self.timetable.read(clock, turn) - reading[at], 0) - in_batch * arrivals.own[at]
+        luck = arrivals.luck[at] / np.maximum(doubts[at], 1e-9)
+        unsure = np.flatnonzero((luck < 1) & (switched | (place != own_place - 1)))
+        nearby = place[unsure] + ((luck[unsure] * 2 % 1 - 0.5) * 2 * _NEIGHBOURS).round().astype(np.int64)
+        nearby = np.clip(nearby, 0, len(backlog.line) - 1)
+        turn = self.timetable.read(
+            clock[unsure], backlog.turn_at(nearby, line[unsure], arrivals.case[at[unsure]])
+        )
+        ahead[unsure] = np.maximum(turn - reading[at[unsure]], 0)
+        kept = unsure[(luck[unsure] < 0.5) & ~switched[unsure] & (own_place[unsure] >= 0)]
+        ahead *= np.where(switched, 1, waits.share[row])
+        ahead[kept] = queued[at[kept]]
+        queued[at] = ahead
+        return queued
+
+    @cached_property
+    def _doubts(self) -> Floats:
+        """By step; -1 where there is no queue."""
+        return np.array([pace.queue.doubt if pace.queue else -1.0 for pace in self.waits.paces])
+
+    def _whole(self, seconds: Floats) -> Floats:
+        return np.round(seconds / DAY) * DAY if self.whole_days else seconds
+
+    def _dated(self, times: Floats) -> Floats:
+        if not self.whole_days:
+            return np.round(times, 3)
+        offset = self.timetable.zone.offset(times + _SUMMER_TIME)
+        return np.asarray((times + offset + _SUMMER_TIME) // DAY * DAY - offset)

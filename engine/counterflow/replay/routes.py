@@ -1,0 +1,141 @@
+"""A case's route under other counts of its activities. A loop or a branch comes and goes as a whole."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from counterflow.profile.order import Order
+from counterflow.values import Bools, Floats, Ints
+
+_MOST_ADDED = 12  # instances of one activity
+
+
+class Visit(NamedTuple):
+    activity: int
+    row: int  # in the log; -1 if it did not really happen
+    hidden: bool = False  # it is skipped, but the rest of its sitting still waits as it did
+
+
+@dataclass(frozen=True, eq=False)
+class Router:
+    """Activities go by the log's codes."""
+
+    order: Order
+    steps: Ints  # each activity's number in the order
+    activity: Ints  # by row
+    start: Floats
+    in_sitting: Bools
+
+    def route(self, rows: Sequence[int], counts: Mapping[int, int], modelled: frozenset[int]) -> list[Visit]:
+        """`counts` are met in their order. The model has the last word on adding the activities that it knows."""
+        trace = self.activity[rows].tolist()
+        dropped = self._dropped(trace, counts)
+        visits = [
+            Visit(activity, row, i in dropped)
+            for i, (activity, row) in enumerate(zip(trace, rows, strict=True))
+            if i not in dropped or self._bequeaths(rows, i, dropped)
+        ]
+        added = {activity: count - trace.count(activity) for activity, count in counts.items()}
+        added = {activity: min(more, _MOST_ADDED) for activity, more in added.items() if more > 0}
+        for activity, more in list(added.items()):
+            for other in np.flatnonzero(self.order.brings[self.steps[activity], self.steps]).tolist():
+                if other not in modelled and other not in counts:
+                    added[other] = max(added.get(other, 0), more)
+        return self._with_added(visits, added)
+
+    def awaits(self, visits: Sequence[Visit]) -> list[list[int]]:
+        """For each visit the earlier ones that it waits for directly, the latest first."""
+        steps = self.steps[[visit.activity for visit in visits]]
+        rows = np.array([visit.row for visit in visits], dtype=np.int64)
+        starts = np.where(rows >= 0, self.start[rows], np.nan)
+        waits = ~self.order.beside[np.ix_(steps, steps)].T & ~(starts[:, None] < starts)
+        sits = np.flatnonzero(self.in_sitting[rows[1:]] & (np.diff(rows) == 1) & (rows[:-1] >= 0))
+        waits[sits + 1, sits] = True
+        found: list[list[int]] = []
+        behind: list[int] = []  # each visit and all that it waits for, as bits
+        for i, bits in enumerate(np.packbits(waits, axis=1, bitorder="little")):
+            left, direct, reached = int.from_bytes(bits.tobytes(), "little") & ((1 << i) - 1), [], 1 << i
+            while left:
+                direct.append(left.bit_length() - 1)
+                reached |= behind[direct[-1]]
+                left &= ~reached
+            found.append(direct)
+            behind.append(reached)
+        return found
+
+    def _dropped(self, trace: list[int], counts: Mapping[int, int]) -> set[int]:
+        """Later rounds go first. An activity that is skipped altogether takes its branch along, but no round
+        in which it was only done again."""
+        dropped: set[int] = set()
+        fewer = {activity: count for activity, count in counts.items() if count < trace.count(activity)}
+        rounds = self._rounds(trace) if fewer else {}
+        for activity, count in fewer.items():
+            places = [i for i, each in enumerate(trace) if each == activity]
+            of_main_line = count == 0 and any(i not in rounds for i in places)
+            for i in sorted(places, key=lambda i: (i in rounds, i), reverse=True):
+                if len(set(places) - dropped) > count:
+                    dropped |= {i} if of_main_line else rounds.get(i, {i})
+            branch = self.order.needs[self.steps[trace], self.steps[activity]]
+            if count == 0 and not branch[-1]:  # what the case's end needs is no branch
+                dropped.update(np.flatnonzero(branch).tolist())
+        return dropped
+
+    def _rounds(self, trace: list[int]) -> dict[int, set[int]]:
+        """The round of each place that lies in one, by loop erasure. Of a repeated stretch, it holds the repeat."""
+        order, steps = self.order, self.steps[trace].tolist()
+        rounds: dict[int, set[int]] = {}
+        path: list[int] = []
+        place = 0
+        while place < len(trace):
+            path.append(place)
+            place += 1
+            earlier = [k for k, i in enumerate(path[:-1]) if trace[i] == trace[path[-1]]]
+            if not earlier:
+                continue
+            first, again = earlier[-1] + 1, steps[path[-1]]
+            while place < len(trace) and first < len(path) - 1 and trace[path[first]] == trace[place]:
+                path.append(place)
+                first, place = first + 1, place + 1
+            members = {
+                i
+                for i in path[first:]
+                if not order.beside[steps[i], again]
+                and (
+                    order.loops_to[steps[i], again]
+                    or trace.count(trace[i]) > 1
+                    or steps[i] == len(order.names)
+                )
+            }
+            rounds |= dict.fromkeys(members, members)
+            path = [i for i in path if i not in members]
+        return rounds
+
+    def _bequeaths(self, rows: Sequence[int], place: int, dropped: set[int]) -> bool:
+        """Whether the first of a sitting leaves its wait to a later one that stays."""
+        if self.in_sitting[rows[place]] and place - 1 not in dropped:
+            return False
+        for later in range(place + 1, len(rows)):
+            before, after = self.steps[self.activity[[rows[later - 1], rows[later]]]]
+            if not (self.in_sitting[rows[later]] and self.order.bequeaths[before, after]):
+                return False
+            if later not in dropped:
+                return True
+        return False
+
+    def _with_added(self, visits: list[Visit], added: dict[int, int]) -> list[Visit]:
+        """A new activity follows what usually precedes it. Further rounds follow the last one."""
+        order, steps = self.order, self.steps
+        rank = order.precedes[np.ix_(steps[list(added)], steps[list(added)])].sum(axis=0)
+        had = {visit.activity for visit in visits}
+        loops = order.loops_to | order.loops_to.T | order.brings | order.brings.T
+        waiting = sorted(zip(added, rank.tolist(), strict=True), key=lambda each: (each[0] in had, each[1]))
+        for done in range(max(added.values(), default=0)):
+            for activity in (activity for activity, _ in waiting if added[activity] > done):
+                others, step = steps[[visit.activity for visit in visits]], steps[activity]
+                is_new = np.array([visit.row < 0 for visit in visits], dtype=bool)
+                before = order.precedes[others, step] & ~order.beside[others, step]
+                before |= (others == step) | (is_new & loops[others, step])
+                visits.insert(int(np.flatnonzero(before).max(initial=-1)) + 1, Visit(activity, -1))
+        return visits
