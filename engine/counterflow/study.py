@@ -38,11 +38,15 @@ from counterflow.questions.choosing import sampled
 from counterflow.questions.diagnostics import summarise
 from counterflow.questions.disclosure import disclosure
 from counterflow.questions.drivers.survey import Survey
-from counterflow.questions.explain import explain, lever_curves
+from counterflow.questions.explain import explain
 from counterflow.questions.first_question import contents
 from counterflow.questions.fit import Fit
+from counterflow.questions.influences import influences
 from counterflow.questions.inquiry import Inquiry
+from counterflow.questions.process_map import process_map
 from counterflow.questions.recommend import Method, recommend_features
+from counterflow.questions.shortlist import Shortlist
+from counterflow.questions.sliders import first_what_ifs, sliders
 from counterflow.questions.summary import Summariser
 from counterflow.questions.what_if import changed_features, what_if
 from counterflow.settings import Fitting, Keywords, Measuring, Reading, Settings, read_study
@@ -194,7 +198,7 @@ class Study:
         found = what_if(
             inquiry, _ids(case), named, self.settings.situation if situation is None else situation
         )
-        context = self.context if inquiry is self.inquiry else _context(Survey(inquiry), self._paths)
+        context = self.context if inquiry is self.inquiry else self._context(Survey(inquiry))
         return WhatIfs(context, [Counterfactual(context, each.situation, each.outcome) for each in found])
 
     def add_edge(self, cause: str, effect: str) -> Self:
@@ -224,7 +228,7 @@ class Study:
 
     @cached_property
     def context(self) -> Context:
-        return _context(self._survey, self._paths)
+        return self._context(self._survey)
 
     @cached_property
     def _survey(self) -> Survey:
@@ -260,6 +264,9 @@ class Study:
         given = self._input if isinstance(self._input, list | tuple) else [self._input]
         return tuple(Path(each) for each in given if isinstance(each, str | PathLike))
 
+    def _context(self, survey: Survey) -> Context:
+        return _context(survey, self._paths, self._shared[Reading]())
+
     def _edited(
         self, required: Iterable[tuple[str, str]] = (), forbidden: Iterable[tuple[str, str]] = ()
     ) -> Self:
@@ -288,18 +295,25 @@ def _measured(read: EventLog | pd.DataFrame, settings: Settings) -> _Measured:
     return ReadyTable(read, settings), saved
 
 
-def _context(survey: Survey, paths: tuple[Path, ...]) -> Context:
+def _context(survey: Survey, paths: tuple[Path, ...], read: EventLog | pd.DataFrame) -> Context:
     inquiry = survey.inquiry
     fit, goal = inquiry.fit, inquiry.goal_if_any
     details = Details(
         partial(disclosure, inquiry),
         lambda: fit.graph,
         cache(partial(summarise, inquiry)),
-        partial(lever_curves, inquiry),
         fit.source.timeline,
         survey.era_of,
         lambda: survey.tally,
         partial(Summariser, survey),
+        cache(partial(influences, inquiry)),
+        partial(Shortlist, inquiry),
+        partial(sliders, inquiry),
+        partial(first_what_ifs, inquiry),
+        partial(process_map, inquiry),
+        survey.in_driver,
+        survey.in_era,
+        cache(partial(check, read, inquiry)),
     )
     return Context(
         inquiry.settings,

@@ -45,9 +45,7 @@ def test_a_slow_permit_is_answered_and_its_follow_up_command_runs(run, data):
     question = [data / "logs" / "receipt.xes.gz", "--target", "duration()", "--goal", "<= 5d"]
     levers = ["--feature", "channel", "--actionable", "responsible"]
     said = run("explain", *question, *levers, "--sensitive", "channel", "--case", "case-10011").out
-    assert (
-        "Case case-10011: The case took 44.1 days. The goal is at most 5 days.\nWhere the time went" in said
-    )
+    assert "case-10011: The case took 44.1 days. The goal is at most 5 days.\nWhere the time went" in said
     command = shlex.split(said.splitlines()[-1])
     [result] = run(*command[1:], *levers, "--json").json["results"]
     assert result["case"] == "case-10011"

@@ -189,12 +189,10 @@ def learn(
     ] = None,
 ) -> None:
     """Learn the causal model: graph, equations and checks."""
-    from counterflow.cli.output import deliver, save
-    from counterflow.files import write_text
+    from counterflow.cli.output import deliver, save, save_report
 
     save(study.graph, save_graph)
-    if report:
-        write_text(report, study.model.to_html())
+    save_report(study.model, report)
     deliver(study.model, study.notes, as_json, output)
 
 
@@ -240,12 +238,14 @@ def what_if(
     ],
     as_json: AsJson = False,
     output: Output = None,
+    report: Report = None,
 ) -> None:
     """Replay a case with some features changed."""
     from counterflow.cli.arguments import changes_of
-    from counterflow.cli.output import deliver
+    from counterflow.cli.output import deliver, save_report
 
     if not study.settings.cases:
         raise InputError("Which case? Give --case ID.")
     results = study.what_if(study.settings.cases, changes_of(study, changes))
+    save_report(results, report)
     deliver(results, results.notes, as_json, output)

@@ -30,6 +30,12 @@ def save(view: View, path: Path | None) -> None:
         terminal.complain(f"Wrote {path}.")
 
 
+def save_report(view: View, path: Path | None) -> None:
+    if path:
+        files.write_text(path, view.to_html())
+        terminal.complain(f"Wrote {path}.")
+
+
 def deliver(view: View, notes: Iterable[str], as_json: bool, path: Path | None) -> None:
     terminal.note(notes)
     save(view, path)

@@ -11,18 +11,25 @@ from counterflow.features.table import Feature, SituationTable
 from counterflow.features.time_spent import TimeSpent
 from counterflow.features.timeline import Step
 from counterflow.goal import Goal
-from counterflow.model.discovery.graph import CausalGraph
+from counterflow.model.discovery.graph import CausalGraph, Edge
 from counterflow.present.blocks import Block, Code, Paragraph
 from counterflow.present.commands import duration_goal, explain_command
+from counterflow.present.phrases import case_name
 from counterflow.present.segments import tally_sentences
 from counterflow.present.sentences import Narrator
+from counterflow.questions.check.results import Check
 from counterflow.questions.disclosure import Disclosure
-from counterflow.questions.drivers.results import Era
+from counterflow.questions.drivers.results import Driver, Era
+from counterflow.questions.influences import Influence
 from counterflow.questions.model_summary import ModelSummary
-from counterflow.questions.results import Curve, Situation
+from counterflow.questions.process_map import ProcessMap
+from counterflow.questions.results import Answer, Change, Situation
+from counterflow.questions.shortlist import Shortlist
+from counterflow.questions.sliders import Slider
 from counterflow.questions.summary import Summariser
 from counterflow.questions.tally import Tally
 from counterflow.settings import Settings
+from counterflow.values import Bools, Ints
 
 
 @dataclass(frozen=True)
@@ -32,11 +39,18 @@ class Details:
     disclosure: Callable[[], Disclosure]
     graph: Callable[[], CausalGraph]
     model_summary: Callable[[], ModelSummary]
-    curves: Callable[[int], tuple[Curve, ...]]
     timeline: Callable[[int], tuple[Step, ...]]
     era: Callable[[int], Era | None]  # of a row, if it was a bad one
     tally: Callable[[], Tally]
     summariser: Callable[[bool], Summariser]  # of the whole log, or of some cases
+    influences: Callable[[], Mapping[Edge, Influence]]
+    shortlist: Callable[[int], Shortlist]
+    sliders: Callable[[Answer], tuple[Slider, ...]]
+    first_what_ifs: Callable[[Sequence[Answer]], list[Change | None]]
+    process_map: Callable[[Ints], ProcessMap | None]
+    in_driver: Callable[[Driver, Ints], Bools]
+    in_era: Callable[[Era, Ints], Bools]
+    check: Callable[[int], Check]  # which explains at most so many of the later cases
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +104,7 @@ class Context:
         }
 
     def title(self, situation: Situation) -> str:
-        return f"Case {situation.case}" + (f", situation {situation.number}" if self.repeats else "")
+        return case_name(situation.case) + (f", situation {situation.number}" if self.repeats else "")
 
     def tally(self) -> list[str]:
         """How many missed the goal, and what is counted apart."""

@@ -129,6 +129,12 @@ class WhatIfs(_Results[Counterfactual]):
             self.context.narrator.target.scale, [each.record() for each in self], ranked=False
         )
 
+    def to_html(self) -> str:
+        """The report."""
+        from counterflow.present.report import what_if_report
+
+        return what_if_report(self.context, self.results)
+
     def plot(self) -> "Figure":
         from counterflow.present.figures.outcomes import outcomes_figure
 

@@ -82,7 +82,9 @@ class GraphView(Plottable):
         from counterflow.present.figures.graphs import graph_figure
 
         context = self.context
-        return graph_figure(self.graph, context.features, context.target, context.levers)
+        return graph_figure(
+            self.graph, context.details.influences(), context.features, context.target, context.levers
+        )
 
     def save(self, path: str | PathLike[str]) -> None:
         """`.txt` is Tetrad's graph text and `.dot` is Graphviz's; other extensions are as for any view."""

@@ -12,7 +12,7 @@ from statistics import fmean
 from counterflow.model.discovery.graph import CausalGraph, Edge
 
 NODE_WIDTH, NODE_HEIGHT = 156.0, 50.0
-_LANE, _GAP, _ROW, _MARGIN = 2.0, 12.0, 100.0, 8.0
+_LANE, _GAP, _BETWEEN_ROWS, _MARGIN = 2.0, 12.0, 50.0, 8.0
 _SWEEPS = 8
 
 Point = tuple[float, float]
@@ -29,7 +29,7 @@ class Layout:
     routes: dict[Edge, tuple[Point, ...]]  # from the rim of the source's box to that of the target's
 
 
-def lay_out(graph: CausalGraph, columns: int = 5) -> Layout:
+def lay_out(graph: CausalGraph, columns: int = 5, node_height: float = NODE_HEIGHT) -> Layout:
     """At most `columns` nodes share a row."""
     place = {node: i for i, node in enumerate(graph.nodes)}
     ends = {edge: sorted((edge.source, edge.target), key=place.__getitem__) for edge in graph.edges}
@@ -46,9 +46,9 @@ def lay_out(graph: CausalGraph, columns: int = 5) -> Layout:
     x = _positions(slots, list(chains.values()))
     return Layout(
         width=max((x[slot] + _size(slot) / 2 for slot in x), default=0) + _MARGIN,
-        height=_y(max(row_of.values(), default=0)) + NODE_HEIGHT / 2 + _MARGIN,
-        centres={slot[0]: (x[slot], _y(slot[2])) for slot in slots},
-        routes=_routes(chains, x),
+        height=_y(max(row_of.values(), default=0), node_height, 1) + _MARGIN,
+        centres={slot[0]: (x[slot], _y(slot[2], node_height)) for slot in slots},
+        routes=_routes(chains, x, node_height),
     )
 
 
@@ -112,7 +112,9 @@ def _packed(wishes: dict[_Slot, float], width: float) -> dict[_Slot, float]:
     }
 
 
-def _routes(chains: dict[Edge, list[_Slot]], x: dict[_Slot, float]) -> dict[Edge, tuple[Point, ...]]:
+def _routes(
+    chains: dict[Edge, list[_Slot]], x: dict[_Slot, float], node_height: float
+) -> dict[Edge, tuple[Point, ...]]:
     sides: dict[tuple[_Slot, int], set[_Slot]] = defaultdict(set)
     for chain in chains.values():
         sides[chain[0], 1].add(chain[1])
@@ -122,11 +124,11 @@ def _routes(chains: dict[Edge, list[_Slot]], x: dict[_Slot, float]) -> dict[Edge
         """Edges spread along the top (-1) or bottom (1) of a box, in the order of their other ends."""
         others = sorted(sides[node, side], key=x.__getitem__)
         offset = ((others.index(other) + 1) / (len(others) + 1) - 0.5) * NODE_WIDTH
-        return x[node] + offset, _y(node[2]) + side * NODE_HEIGHT / 2
+        return x[node] + offset, _y(node[2], node_height, side)
 
     routes = {}
     for edge, chain in chains.items():
-        lanes = [(x[lane], _y(lane[2]) + side * NODE_HEIGHT / 2) for lane in chain[1:-1] for side in (-1, 1)]
+        lanes = [(x[lane], _y(lane[2], node_height, side)) for lane in chain[1:-1] for side in (-1, 1)]
         points = (port(chain[0], 1, chain[1]), *lanes, port(chain[-1], -1, chain[-2]))
         routes[edge] = points if chain[0][0] == edge.source else points[::-1]
     return routes
@@ -136,5 +138,6 @@ def _size(slot: _Slot) -> float:
     return _LANE if slot[1] else NODE_WIDTH
 
 
-def _y(row: int) -> float:
-    return _MARGIN + NODE_HEIGHT / 2 + row * _ROW
+def _y(row: int, node_height: float, side: int = 0) -> float:
+    """The middle of a row's boxes, or their top (-1) or bottom (1)."""
+    return _MARGIN + (1 + side) * node_height / 2 + row * (node_height + _BETWEEN_ROWS)

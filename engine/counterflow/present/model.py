@@ -86,9 +86,9 @@ class ModelView(Plottable):
 
     def to_html(self) -> str:
         """The report on the model alone."""
-        from counterflow.present.report import Report
+        from counterflow.present.report import model_report
 
-        return Report(self.context, whole_log=False).to_html(None)
+        return model_report(self.context)
 
     def plot(self) -> "Figure":
         return self.graph.plot()

@@ -90,7 +90,7 @@ class Overview(Plottable):
             [
                 lever.label,
                 lever.change,
-                _number(Estimate(lever.adds, lever.adds_interval)),
+                estimated(Estimate(lever.adds, lever.adds_interval)),
                 *(f"{number:,}" for number in (lever.saved, lever.alone, lever.improved)),
                 "" if lever.gain is None else amount(self.context.target.scale, lever.gain),
                 lever.kinds,
@@ -160,24 +160,26 @@ class Overview(Plottable):
                 f"What follows is scaled from a random sample of {summary.sampled:,} of the misses, "
                 "with 90% intervals."
             )
-        if changes := [_doing(advice) for advice in summary.headlined]:
+        if changes := [doing(advice) for advice in summary.headlined]:
             opening = "The changes that save most are" if changes[1:] else "The change that saves most is"
             joined = _enumerated(changes)
             misses = self.statuses.total() - self.statuses[Status.ALREADY_MET]
             said.append(
                 f"{opening} {joined}. {'Together they' if changes[1:] else 'It'} would save about "
-                f"{_number(summary.together)} of the {counted(misses, f'missed {noun}')}."
+                f"{estimated(summary.together)} of the {counted(misses, f'missed {noun}')}."
             )
         if summary.expected_saved.value > summary.together.value:
             said.append(
-                f"The likeliest explanation of each would save about {_number(summary.expected_saved)}."
+                f"The likeliest explanation of each would save about {estimated(summary.expected_saved)}."
             )
         return said
 
     def _verdicts(self) -> list[str]:
         summary, said = self.summary, []
         confidence = f"{self.context.settings.confidence * 100:g}% confidence"
-        if finished := [_VERDICTS[key].format(_number(n)) for key, n in summary.statuses.items() if n.value]:
+        if finished := [
+            _VERDICTS[key].format(estimated(n)) for key, n in summary.statuses.items() if n.value
+        ]:
             said.append(f"At {confidence}, {listed(finished)}.")
         if running := [_VERDICTS[key].format(f"{n:,}") for key, n in summary.running.items() if n]:
             explained = counted(sum(summary.running.values()), f"running {self.context.noun}")
@@ -202,7 +204,7 @@ def _enumerated(clauses: list[str]) -> str:
     return f"{'; '.join(clauses[:-1])}; and {clauses[-1]}"
 
 
-def _number(estimate: Estimate) -> str:
+def estimated(estimate: Estimate) -> str:
     return f"{estimate.value:,}" + (" ({:,} to {:,})".format(*estimate.interval) if estimate.interval else "")
 
 
@@ -238,7 +240,7 @@ def _change(advice: Advice) -> str:
     return f"{way} {value}".strip()
 
 
-def _doing(advice: Advice) -> str:
+def doing(advice: Advice) -> str:
     """As in "shortening the wait for Approve, typically by 3 days"."""
     feature, down = advice.feature, advice.direction < 0
     if feature.nature is Nature.OCCURRENCE and feature.activity:

@@ -1,6 +1,7 @@
 """Values as they read in a sentence. Rounding never hides a difference, nor which side of the goal one is on."""
 
 import math
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ from counterflow.goal import Goal
 from counterflow.values import Kind, Scale, parse_duration
 
 _MOST_EXTRA_DIGITS = 9
+_CALLED_A_CASE = re.compile(r"case(?![a-z])", re.IGNORECASE)
 
 
 def same(first: float, second: float) -> bool:
@@ -91,9 +93,14 @@ def listed(items: Iterable[str]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
+def case_name(case: str, *, capital: bool = True) -> str:
+    """As in "Case 940", also where the id is "Case 940" itself."""
+    return case if _CALLED_A_CASE.match(case) else f"{'Case' if capital else 'case'} {case}"
+
+
 def opening(text: str) -> str:
     """For the start of a sentence. Only our own words get a capital: a user's name stays as spelled."""
-    return text[0].upper() + text[1:] if text.partition(" ")[0] in ("the", "whether", "it") else text
+    return text[0].upper() + text[1:] if text.partition(" ")[0] in ("the", "whether", "it", "other") else text
 
 
 @lru_cache(maxsize=1 << 14)

@@ -19,7 +19,7 @@ def effects(model: Predictor, table: SituationTable, levers: Sequence[str]) -> t
     level = None if target.feature.scale.numeric else _level(target)
     found = []
     for name in levers:
-        if not model.paths(name) or len(values := _contrast(table[name])) < 2:
+        if not model.paths(name) or len(values := contrast(table[name])) < 2:
             continue
         drawn = twins.replay({name: values[:, None] + np.zeros(len(table))}, [table.target])[table.target]
         members = (np.nan_to_num(drawn) if level is None else drawn == level).mean(axis=(1, 3))
@@ -31,7 +31,7 @@ def effects(model: Predictor, table: SituationTable, levers: Sequence[str]) -> t
     return tuple(sorted(found, key=lambda effect: -abs(effect.mean_after - effect.mean_before)))
 
 
-def _contrast(column: Column) -> Floats:
+def contrast(column: Column) -> Floats:
     """A reference value, then those to compare with it: the quartiles, or the commonest levels."""
     values = column.values[column.observed]
     if column.feature.scale.ordered and len(values):

@@ -9,9 +9,7 @@ from counterflow.features.time_spent import TimeSpent
 from counterflow.questions.batches import answered, in_batches
 from counterflow.questions.choosing import siblings
 from counterflow.questions.inquiry import Inquiry
-from counterflow.questions.outcomes import curves
-from counterflow.questions.results import Answer, Curve, Status
-from counterflow.questions.trial import Trial
+from counterflow.questions.results import Answer, Status
 from counterflow.values import Ints, Kind
 
 _TELLING = 1 / 20  # minutes between events do not explain a target of months, as one between dates can be
@@ -30,13 +28,6 @@ def explain(inquiry: Inquiry, rows: Ints) -> Iterator[list[Answer]]:
             )
             for answer in batch
         ]
-
-
-def lever_curves(inquiry: Inquiry, row: int) -> tuple[Curve, ...]:
-    """One situation's outcome as each lever varies."""
-    table = inquiry.table.take(np.array([row]))
-    question = inquiry.case_questions.get(table.cases[0], inquiry.question)
-    return curves(Trial(question, question.levers, table, question.predictor.abduct(table)))
 
 
 def _time_spent(inquiry: Inquiry, answers: Sequence[Answer]) -> dict[int, tuple[TimeSpent, ...]]:

@@ -9,7 +9,7 @@ from counterflow.features.table import Cell, SituationTable
 from counterflow.questions.evidence.findings import NO_EVIDENCE, Evidence, Verdict
 from counterflow.questions.evidence.habits import HiddenCause
 from counterflow.questions.evidence.verdicts import weighed
-from counterflow.questions.results import Change, Curve, Outcome
+from counterflow.questions.results import Change, Outcome
 from counterflow.questions.trial import Plans, Trial, middle, ranked
 from counterflow.values import Bools, Floats, Ints, Kind
 
@@ -126,28 +126,6 @@ def _together(drawn: Mapping[str, Floats]) -> dict[str, Floats]:
     values = values.reshape(len(values), -1, values.shape[-1])
     nearest = np.nan_to_num(np.abs(values - middles) / (np.abs(middles) + 1e-12), nan=1).sum(0).argmin(0)
     return dict(zip(drawn, values[:, nearest, np.arange(len(nearest))], strict=True))
-
-
-def curves(trial: Trial) -> tuple[Curve, ...]:
-    """The outcome of the trial's one situation along each lever's grid."""
-    found, table = [], trial.table
-    for index, lever in enumerate(trial.levers):
-        current = trial.current[index, 0]
-        if not trial.permits(index, lever.grid[:, None], np.zeros(1, dtype=np.int64)).any():
-            continue
-        grid = np.union1d(lever.grid, [] if np.isnan(current) else [current])
-        values = np.full((len(trial.levers), 1, len(grid)), np.nan)
-        values[index, 0] = grid
-        situations = np.zeros(len(grid), dtype=np.int64)
-        target = trial.twins.take(situations).replay(trial.changes(values), [table.target])[table.target][0]
-        predicted = middle(target, table[table.target].feature.scale.ordered)
-        chance = trial.scorer(situations)(values)[0][0]
-        found.append(
-            Curve(
-                lever.feature, float(current), grid, predicted, *_interval(table, target, predicted), chance
-            )
-        )
-    return tuple(found)
 
 
 def _interval(table: SituationTable, draws: Floats, predicted: Floats) -> tuple[Floats, Floats]:

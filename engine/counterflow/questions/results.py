@@ -8,7 +8,6 @@ from counterflow.features.time_spent import TimeSpent
 from counterflow.features.timeline import Step
 from counterflow.questions.evidence.findings import NO_EVIDENCE, Evidence
 from counterflow.questions.waits import Usual
-from counterflow.values import Floats
 
 
 class Status(StrEnum):
@@ -123,16 +122,3 @@ class Answer:
 class WhatIf:
     situation: Situation
     outcome: Outcome
-
-
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """One situation's outcome as a lever varies."""
-
-    feature: Feature
-    current: float
-    values: Floats
-    predicted: Floats
-    low: Floats
-    high: Floats
-    probability: Floats

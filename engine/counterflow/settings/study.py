@@ -33,8 +33,13 @@ class Settings(Asking, Fitting, Reading):
         """Whether the settings of one kind are the same in both."""
         return all(_same(getattr(self, name), getattr(other, name)) for name in kind.model_fields)
 
-    def to_toml(self) -> str:
-        """The text of a study file. Files are named in full, so that it runs from any folder."""
+    def for_sharing(self) -> Self:
+        """Without what tells of this machine: files have bare names, and there is no scheduler."""
+        named = {key: file for key in _FILES if isinstance(file := getattr(self, key), str | Path)}
+        return self.replace(**{key: Path(Path(file).name) for key, file in named.items()}, scheduler=None)
+
+    def to_toml(self, *, resolved: bool = True) -> str:
+        """The text of a study file. Files are named in full if `resolved`, so that it runs from any folder."""
         live = [
             name for name in ("join", "predictor") if not isinstance(getattr(self, name), str | Path | None)
         ]
@@ -44,7 +49,7 @@ class Settings(Asking, Fitting, Reading):
             )
         stored = self.model_dump(mode="json", exclude_defaults=True)
         return tomli_w.dumps(
-            stored | {key: str(Path(stored[key]).resolve()) for key in _FILES if key in stored}
+            stored | {key: str(Path(stored[key]).resolve()) for key in _FILES if resolved and key in stored}
         )
 
 

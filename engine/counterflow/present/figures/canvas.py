@@ -26,6 +26,9 @@ ACCENT, GOOD, BAD = "#1f62b0", "#1b7f5a", "#c2451e"
 ACCENT_TINT, GOOD_TINT = "#e4eefa", "#e2f3ea"
 WIDTH = 4.6  # inches: two fit side by side on a page, and one on a phone
 
+_VARIABLES = {INK: "ink", MUTED: "muted", FAINT: "line", ACCENT: "accent", GOOD: "good", BAD: "bad"}
+_VARIABLES |= {ACCENT_TINT: "accent-tint", GOOD_TINT: "good-tint", "#ffffff": "card"}
+_COLOUR = re.compile("|".join(_VARIABLES))
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "text.color": INK,
@@ -142,9 +145,15 @@ def as_svg(figure: Figure, description: str) -> Markup:
     body = svg[svg.index("</defs>") + len("</defs>") :]
     body = re.sub(r'<g id="(?!mark)[^"]*"', "<g", body.replace('<g id="mark', '<g class="mark'))
     body = re.sub(r"(<text style=\"[^\"]*?)font-family: [^;\"]*;? ?", r"\1", body)
+    body = re.sub(r'<\w+ [^>]*style="[^"]*"', lambda tag: _COLOUR.sub(_as_variable, tag[0]), body)
     size = f"--width: {figure.get_figwidth() * 100:.0f}px"
     opening = Markup('<svg role="img" aria-label="{}" style="{}" ').format(description, size)
     return opening + Markup(f"{box[0]}>{body}")
+
+
+def _as_variable(colour: re.Match[str]) -> str:
+    """A page's own colour where it has one, so that a figure follows dark mode."""
+    return f"var(--{_VARIABLES[colour[0]]}, {colour[0]})"
 
 
 def _tick(number: float) -> str:

@@ -1,92 +1,97 @@
-"""The causal graph, and how one explanation travels through it."""
+"""The causal graph, with each effect's sign and strength, and a key."""
 
-from collections.abc import Collection, Mapping, Sequence
+import textwrap
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import Literal
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
-from matplotlib.patches import Circle, FancyBboxPatch, PathPatch, Polygon
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle, FancyBboxPatch, Patch, PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 from counterflow.features.table import Feature
 from counterflow.model.discovery.graph import CausalGraph, Edge
-from counterflow.present.figures.canvas import ACCENT, ACCENT_TINT, FAINT, INK, MUTED, Chart, styled, wrap
-from counterflow.present.layout import NODE_HEIGHT, NODE_WIDTH, Point, lay_out
-from counterflow.present.sentences import Narrator, arrow, title
-from counterflow.questions.results import Change, Outcome, Situation
+from counterflow.present.blocks import printable
+from counterflow.present.figures.canvas import ACCENT, ACCENT_TINT, BAD, FAINT, INK, MUTED, Chart, styled
+from counterflow.present.layout import NODE_WIDTH, Point, lay_out
+from counterflow.present.sentences import title
+from counterflow.questions.influences import Influence, Strength
 
 _STABLE = 0.8  # an edge in fewer of the fits is dashed
-_TIP = 7.0
-_FONT = 8.3
-_LINE = 25  # characters in a box
-
-
-def graph_figure(
-    graph: CausalGraph, features: Mapping[str, Feature], target: Feature, levers: Sequence[Feature]
-) -> Figure:
-    """Features without any edge are left out."""
-    linked = {target.name, *(end for edge in graph.edges for end in (edge.source, edge.target))}
-    texts = {name: wrap(title(features[name]), _LINE, 3) for name in graph.nodes if name in linked}
-    return _diagram(texts, graph.edges, target.name, {lever.name for lever in levers}, columns=5)
-
-
-def flow_figure(narrator: Narrator, graph: CausalGraph, situation: Situation, outcome: Outcome) -> Figure:
-    """The changed features and all that moves with them, each with its values before and after."""
-    result = Change(narrator.target, situation.observed, outcome.predicted)
-    moves = {change.feature.name: change for change in (*outcome.changes, *outcome.effects[:8], result)}
-    forced = {change.feature.name for change in outcome.changes}
-    texts = {
-        name: f"{wrap(title(moves[name].feature), _LINE, 2)}\n{wrap(arrow(moves[name]), _LINE + 1, 1)}"
-        for name in graph.nodes
-        if name in moves
-    }
-    edges = _shortcuts(graph, texts.keys(), forced)
-    return _diagram(texts, edges, narrator.target.name, forced, columns=2)
-
-
-def _shortcuts(graph: CausalGraph, shown: Collection[str], forced: Collection[str]) -> list[Edge]:
-    """An edge for each path between shown features. A forced feature has none coming in."""
-    sources: dict[str, list[str]] = {}
-    for node in graph.nodes:
-        parents = [edge.source for edge in graph.edges if edge.target == node and node not in forced]
-        nearest = ([parent] if parent in shown else sources.get(parent, []) for parent in parents)
-        sources[node] = list(dict.fromkeys(name for names in nearest for name in names))
-    return [Edge(source, node) for node in shown for source in sources[node]]
+_TIP, _HEAD = 8.0, 4.2  # the length and half the width of an arrowhead
+_FONT, _LINE_HEIGHT = 8.6, 14.5
+_LINE = 22  # characters in a box
+_KEY_HEIGHT, _KEY_WIDTH = 74.0, 500.0
+_COLOURS = {1: BAD, -1: ACCENT, 0: MUTED}
+_SIGNS = {1: "+", -1: "\N{MINUS SIGN}"}
+_WIDTHS = {Strength.WEAK: 0.6, Strength.MODERATE: 1.5, Strength.STRONG: 2.8}
 
 
 @styled()
-def _diagram(
-    texts: dict[str, str], edges: Sequence[Edge], target: str, levers: Collection[str], columns: int
+def graph_figure(
+    graph: CausalGraph,
+    influences: Mapping[Edge, Influence],
+    features: Mapping[str, Feature],
+    target: Feature,
+    levers: Sequence[Feature],
 ) -> Figure:
-    layout = lay_out(CausalGraph(tuple(texts), tuple(edges)), columns)
-    figure = Chart((layout.width / 100, layout.height / 100))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, layout.width), ylim=(layout.height, 0))
+    """Features without any edge are left out. The boxes are as tall as the longest label needs."""
+    linked = {target.name, *(end for edge in graph.edges for end in (edge.source, edge.target))}
+    labels = {
+        name: " ".join(printable(title(features[name])).split()) for name in graph.nodes if name in linked
+    }
+    texts = {name: textwrap.fill(label, _LINE) for name, label in labels.items()}
+    height = _LINE_HEIGHT * (2 + max(text.count("\n") for text in texts.values()))
+    layout = lay_out(CausalGraph(tuple(texts), graph.edges), node_height=height)
+    margin = max(_KEY_WIDTH - layout.width, 0) / 2
+    figure = Chart(((layout.width + 2 * margin) / 100, (layout.height + _KEY_HEIGHT) / 100))
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.set(xlim=(-margin, layout.width + margin), ylim=(layout.height, -_KEY_HEIGHT))
     axes.set_axis_off()
     number = {name: f"n{index}" for index, name in enumerate(texts)}
-    for edge in sorted(edges, key=lambda edge: edge.target == target):
-        colour = INK if edge.target == target else "#93a1af"
-        _draw_edge(
-            axes, edge, layout.routes[edge], colour, f"mark-edge {number[edge.source]} {number[edge.target]}"
-        )
+    for edge in graph.edges:
+        gid = f"mark-edge {number[edge.source]} {number[edge.target]}"
+        _draw_edge(axes, edge, layout.routes[edge], influences.get(edge), gid)
+    lever_names = {lever.name for lever in levers}
     for name, (x, y) in layout.centres.items():
         fill, rim = (
-            (INK, INK) if name == target else (ACCENT_TINT, ACCENT) if name in levers else ("white", FAINT)
+            (INK, INK)
+            if name == target.name
+            else (ACCENT_TINT, ACCENT)
+            if name in lever_names
+            else ("white", FAINT)
         )
-        corner = (x - NODE_WIDTH / 2, y - NODE_HEIGHT / 2)
-        box = FancyBboxPatch(corner, NODE_WIDTH, NODE_HEIGHT, "round,pad=0,rounding_size=7", fc=fill, ec=rim)
+        corner = (x - NODE_WIDTH / 2, y - height / 2)
+        box = FancyBboxPatch(corner, NODE_WIDTH, height, "round,pad=0,rounding_size=7", fc=fill, ec=rim)
         axes.add_artist(box).set_gid(f"mark-node {number[name]}")
-        axes.text(
-            x,
-            y,
-            texts[name],
-            ha="center",
-            va="center",
-            size=_fitting_size(texts[name]),
-            color="white" if name == target else INK,
-        )
+        colour = "white" if name == target.name else INK
+        axes.text(x, y, texts[name], ha="center", va="center", size=_fitting_size(texts[name]), color=colour)
+    _draw_key(figure)
     return figure
+
+
+def _draw_key(figure: Figure) -> None:
+    def line(colour: str, width: float, dashes: Literal["-", "--"] = "-") -> Line2D:
+        return Line2D([], [], color=colour, linewidth=width, linestyle=dashes)
+
+    middling = _WIDTHS[Strength.MODERATE]
+    entries = {
+        f"{_SIGNS[1]} raises": line(_COLOURS[1], middling),
+        f"{_SIGNS[-1]} lowers": line(_COLOURS[-1], middling),
+        "it depends": line(_COLOURS[0], middling),
+        **{strength.name.lower(): line(INK, _WIDTHS[strength]) for strength in reversed(Strength)},
+        "lever": Patch(fc=ACCENT_TINT, ec=ACCENT),
+        "other cause": Patch(fc="white", ec=FAINT),
+        "outcome": Patch(fc=INK, ec=INK),
+        "unsure link": line(INK, 1.0, "--"),
+    }
+    figure.legend(
+        entries.values(), entries, loc="upper left", ncols=4, frameon=False, fontsize=_FONT, columnspacing=1.2
+    )
 
 
 def _fitting_size(text: str) -> float:
@@ -98,8 +103,10 @@ def _fitting_size(text: str) -> float:
     return _FONT * min(1.0, (NODE_WIDTH - 8) * 0.72 / max(widest, 1))
 
 
-def _draw_edge(axes: Axes, edge: Edge, route: Sequence[Point], colour: str, gid: str) -> None:
-    """Tetrad's marks: an arrowhead, a circle or a bare end."""
+def _draw_edge(axes: Axes, edge: Edge, route: Sequence[Point], influence: Influence | None, gid: str) -> None:
+    """Tetrad's marks: an arrowhead, a circle or a bare end. The sign stands beside the head."""
+    colour = _COLOURS[influence.sign if influence else 0]
+    width = _WIDTHS[influence.strength if influence else Strength.WEAK]
     down = 1 if route[-1][1] > route[0][1] else -1
     ends = [(edge.mark[0], route[0], down), (edge.mark[-1], route[-1], -down)]
     first, last = ((x, y + away * _TIP) for _, (x, y), away in ends)
@@ -107,12 +114,16 @@ def _draw_edge(axes: Axes, edge: Edge, route: Sequence[Point], colour: str, gid:
     for (x0, y0), (x1, y1) in pairwise([first, *route[1:-1], last]):
         points += [(x0, (y0 + y1) / 2), (x1, (y0 + y1) / 2), (x1, y1)]
         codes += [Path.CURVE4] * 3
-    path = Path([*points, route[-1]], [*codes, Path.LINETO])
+    path = Path(points, codes) if edge.mark[-1] == ">" else Path([*points, route[-1]], [*codes, Path.LINETO])
     dashes = "-" if edge.stability >= _STABLE else "--"
-    axes.add_artist(PathPatch(path, fill=False, ec=colour, linewidth=0.9, linestyle=dashes, gid=gid))
+    axes.add_artist(PathPatch(path, fill=False, ec=colour, linewidth=width, linestyle=dashes, gid=gid))
     for mark, (x, y), away in ends:
         if mark in "<>":
-            corners = [(x, y), (x - 3.2, y + away * _TIP), (x + 3.2, y + away * _TIP)]
+            corners = [(x, y), (x - _HEAD, y + away * _TIP), (x + _HEAD, y + away * _TIP)]
             axes.add_artist(Polygon(corners, color=colour, linewidth=0, gid=gid))
         elif mark == "o":
             axes.add_artist(Circle((x, y + away * _TIP / 2), _TIP / 2, fc="white", ec=MUTED, gid=gid))
+    if influence and influence.sign:
+        x, y = route[-1]
+        sign = _SIGNS[influence.sign]
+        axes.text(x + _HEAD + 1, y - down * _TIP, sign, color=colour, size=_FONT, va="center", gid=gid)

@@ -1,13 +1,10 @@
-"""The target against its goal: for each explanation, as one lever varies, and over the log."""
+"""The target against its goal: for each explanation, and over the log."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from counterflow.present.figures.bars import bars_figure
 from counterflow.present.figures.canvas import (
@@ -21,14 +18,12 @@ from counterflow.present.figures.canvas import (
     shade_goal,
     styled,
     titled,
-    wrap,
 )
 from counterflow.present.phrases import chance, opening
 from counterflow.present.sentences import Narrator, caption
-from counterflow.questions.results import Curve, Outcome, Situation
-from counterflow.values import Floats, Kind
+from counterflow.questions.results import Outcome, Situation
+from counterflow.values import Floats
 
-_MOST_LEVELS = 8
 _CHANCE = "Chance of meeting the goal"
 
 
@@ -70,29 +65,6 @@ def outcomes_figure(narrator: Narrator, situation: Situation, outcomes: Sequence
 
 
 @styled()
-def curve_figure(narrator: Narrator, curve: Curve) -> Figure:
-    """The red mark is where the case is."""
-    numeric, lever = narrator.target.scale.numeric, curve.feature.scale
-    middle = curve.predicted if numeric else curve.probability
-    ends = (curve.low, curve.high) if numeric else (middle, middle)
-    wordy = not lever.numeric or narrator.target.scale.kind is Kind.DATE
-    figure, axes = canvas(1.5, width=3.1, left=1.25 if wordy else 0.85, bottom=0.55)
-    size, outcome = _outcome_axis(narrator, axes.yaxis if lever.numeric else axes.xaxis, curve.high)
-    middle, low, high = middle / size, ends[0] / size, ends[1] / size
-    if lever.numeric:
-        _draw_line(axes, curve, middle, low, high)
-        axes.set_ylabel(outcome)
-    else:
-        _draw_levels(axes, curve, middle, low, high, _best_levels(narrator, curve))
-        axes.set_xlabel(outcome)
-    if numeric:
-        shade_goal(axes, narrator.goal, size, upright=lever.numeric)
-    else:
-        axes.set(**{"ylim" if lever.numeric else "xlim": (-0.04, 1.04)})
-    return figure
-
-
-@styled()
 def spread_figure(narrator: Narrator, values: Floats) -> Figure:
     scale, known = narrator.target.scale, values[~np.isnan(values)]
     if not scale.numeric:
@@ -106,39 +78,3 @@ def spread_figure(narrator: Narrator, values: Floats) -> Figure:
     shade_goal(axes, narrator.goal, size)
     axes.set_xlabel(titled(opening(narrator.target.label), unit, 56))
     return figure
-
-
-def _outcome_axis(narrator: Narrator, axis: Axis, values: Floats) -> tuple[float, str]:
-    if not narrator.target.scale.numeric:
-        axis.set_major_formatter(PercentFormatter(1.0))
-        return 1.0, "Chance of the goal"
-    size, unit = in_units(axis, narrator.target.scale, values.tolist(), ticks=4)
-    return size, titled("Outcome", unit)
-
-
-def _draw_line(axes: Axes, curve: Curve, middle: Floats, low: Floats, high: Floats) -> None:
-    size, unit = in_units(axes.xaxis, curve.feature.scale, curve.values.tolist(), ticks=3)
-    axes.fill_between(curve.values / size, low, high, color=ACCENT, alpha=0.18, linewidth=0)
-    axes.plot(curve.values / size, middle, color=ACCENT, marker="." if len(middle) < 12 else "")
-    if not math.isnan(curve.current):
-        axes.plot(curve.current / size, np.interp(curve.current, curve.values, middle), "o", color=BAD)
-    axes.set_xlabel(unit.capitalize())
-
-
-def _draw_levels(
-    axes: Axes, curve: Curve, middle: Floats, low: Floats, high: Floats, kept: list[int]
-) -> None:
-    for row, i in enumerate(kept):
-        colour = BAD if curve.values[i] == curve.current else ACCENT
-        axes.plot([low[i], high[i]], [row, row], color=colour, linewidth=3, alpha=0.4)
-        axes.plot(middle[i], row, "o", color=colour, markersize=5)
-    labels = [wrap(curve.feature.scale.format(curve.values[i]), 17, 1) for i in kept]
-    axes.set_yticks(range(len(kept)), labels, fontsize=8)
-    axes.set_ylim(len(kept) - 0.5, -0.5)
-
-
-def _best_levels(narrator: Narrator, curve: Curve) -> list[int]:
-    """The case's own value, then the most promising others."""
-    shortfall = narrator.goal.shortfall(curve.predicted) if narrator.goal else curve.predicted
-    order = np.lexsort((shortfall, -curve.probability, curve.values != curve.current))
-    return list(order[:_MOST_LEVELS])

@@ -15,7 +15,7 @@ from counterflow.questions.fit import Fit
 from counterflow.questions.inquiry import Inquiry
 from counterflow.questions.tally import Tally, judged, missed, tally
 from counterflow.roles.assessment import Role
-from counterflow.values import Bools, Kind
+from counterflow.values import Bools, Ints, Kind
 
 _MOST_WAIT_CHANGES = 4
 _LEAST_WAIT_CHANGE = 0.1  # as a share of a case's time
@@ -40,6 +40,16 @@ class Survey:
         """The era in which a situation's case began, if its cases missed the goal clearly more than others."""
         era = self._history and self._history.era_of(row)
         return era if era and era.bad else None
+
+    def in_driver(self, driver: Driver, rows: Ints) -> Bools:
+        """Which of those situations are in a driver's segment."""
+        table = self.inquiry.fit.source.table(condition.feature.name for condition in driver.conditions)
+        return members(driver.conditions, table.take(rows).columns)
+
+    def in_era(self, era: Era, rows: Ints) -> Bools:
+        assert self._history
+        starts = self._history.starts[rows]
+        return (era.first <= starts) & (starts <= era.last)
 
     @cached_property
     def _history(self) -> History | None:

@@ -1,6 +1,44 @@
 """What an answer rests on, in words for a reader who has not met a causal model."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+
+from counterflow.errors import InputError
+from counterflow.present.blocks import Block, Code, Items, Paragraph, Table
+from counterflow.present.commands import STUDY_FILE
 from counterflow.present.context import Context
+from counterflow.present.phrases import opening
+
+
+def basis(context: Context) -> dict[str, list[Block]]:
+    """The parts that are folded away under the assumptions, by their headings."""
+    parts: dict[str, list[Block]] = {
+        "Notes on reading the log": [Items(context.notes)] if context.notes else [],
+        "What was left out, and why": [_left_out(context.left_out)] if context.left_out else [],
+        "Settings that reproduce this report": _settings(context),
+    }
+    return {heading: blocks for heading, blocks in parts.items() if blocks}
+
+
+def _settings(context: Context) -> list[Block]:
+    try:
+        study = Code(context.settings.to_toml(resolved=False))
+    except InputError as error:
+        return [Paragraph(str(error))]
+    how = (
+        f"Save this as {STUDY_FILE} beside the log and any file that it names, and give --study {STUDY_FILE}."
+    )
+    return [Paragraph(how, aside=True), study]
+
+
+def _left_out(reasons: Mapping[str, str]) -> Table:
+    names = defaultdict(list)
+    for name, reason in reasons.items():
+        names[reason].append(name)
+    rarest_first = sorted(names.items(), key=lambda item: len(item[1]))
+    return Table(
+        ["Reason", "Features"], [[opening(reason), "; ".join(some)] for reason, some in rarest_first]
+    )
 
 
 def assumptions(context: Context) -> list[str]:

@@ -1,0 +1,157 @@
+"""A case as the page's script takes it: finished sentences, and the numbers to draw."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from counterflow.present.commands import STUDY_FILE, needs_study_file, what_if_ending, what_if_opening
+from counterflow.present.context import Context
+from counterflow.present.export import number
+from counterflow.present.phrases import chance, opening, signed
+from counterflow.present.remarks import STATUS_WORDS, leading
+from counterflow.present.report.timelines import Chart
+from counterflow.present.results import Result
+from counterflow.present.sentences import caption, title
+from counterflow.present.view import Json
+from counterflow.questions.evidence.findings import Verdict
+from counterflow.questions.results import Answer, Attribution, Change, Outcome, Situation
+from counterflow.questions.sliders import Slider
+
+_MOST_CAUSES = 5
+_EVIDENCE = {
+    Verdict.AGREES: ("Similar cases agree", "good"),
+    Verdict.UNCLEAR: ("Similar cases leave it open", "fair"),
+    Verdict.NONE: ("The model alone", "faint"),
+    Verdict.CONTRADICTS: ("Similar cases contradict it", "bad"),
+}
+
+
+class CaseWriter:
+    def __init__(self, context: Context) -> None:
+        self._context, self._narrator = context, context.narrator
+
+    def shared(self) -> Json:
+        """What is the same in every case."""
+        paths, settings = self._context.paths, self._context.settings
+        where = "in the folder of the log" + f" and of {STUDY_FILE}, which is at the end of this page" * (
+            needs_study_file(settings)
+        )
+        return {
+            "noun": self._context.noun,
+            "command": what_if_opening(paths, settings),
+            "commandHint": f"To try other values, edit this and run it {where if paths else 'in Python'}:",
+            "statuses": {status.value: words for status, words in STATUS_WORDS.items()},
+            "evidence": {verdict.value: words for verdict, words in _EVIDENCE.items()},
+        }
+
+    def row(self, answer: Answer) -> list[object]:
+        """The id, the status, the table's cells, and the numbers that they sort by."""
+        situation, narrator = answer.situation, self._narrator
+        name = f"{situation.case} ({situation.number})" if self._context.repeats else situation.case
+        cells, keys = (
+            [name, narrator.observed(situation), "", "", ""],
+            [number(situation.observed), None, None],
+        )
+        for spent in answer.time_spent[:1]:
+            cells[2] = f"Largest delay: {spent.feature.label}"
+        for best in (each.outcome for each in answer.explanations[:1]):
+            cells[2:] = caption(best.changes, "\n"), narrator.predicted(best), chance(best.probability or 0)
+            keys[1:] = number(best.predicted), best.probability
+        return [situation.case, answer.status.value, cells, keys]
+
+    def answers(self, answers: Sequence[Answer], featured: Sequence[Answer]) -> Iterator[Json]:
+        with_sliders = {answer.situation.row for answer in featured}
+        for answer, fallback in zip(answers, self._context.details.first_what_ifs(answers), strict=True):
+            sliders = self._context.details.sliders(answer) if answer.situation.row in with_sliders else ()
+            yield self._answer(answer, sliders, fallback)
+
+    def what_if(self, situation: Situation, outcome: Outcome) -> Json:
+        chart = self._chart(situation, [outcome])
+        return self._heading(situation, chart) | {"options": [self._option(situation, outcome, chart)]}
+
+    def _answer(self, answer: Answer, sliders: Sequence[Slider], fallback: Change | None) -> Json:
+        situation, result = answer.situation, Result(self._context, answer.situation, answer)
+        outcomes = [each.outcome for each in answer.explanations]
+        stops = [stop.outcome for slider in sliders for stop in slider.stops if stop.outcome]
+        chart = self._chart(situation, outcomes + stops)
+        attempt = answer.closest.changes if answer.closest else (fallback,) if fallback else ()
+        why = answer.attribution and self._why(answer.attribution)
+        record = self._heading(situation, chart) | {
+            "status": result.status,
+            "verdict": result.verdict,
+            "options": [self._option(situation, outcome, chart) for outcome in outcomes],
+            "sliders": [self._slider(situation, slider, chart) for slider in sliders],
+            "remarks": [*result.preamble, *result.afterword[bool(why) :]],
+            "why": why,
+            "command": not outcomes and attempt and self._command(situation, attempt),
+        }
+        return {key: value for key, value in record.items() if value}
+
+    def _heading(self, situation: Situation, chart: Chart | None) -> Json:
+        return {
+            "title": self._context.title(situation),
+            "fact": self._narrator.fact(situation),
+            "chart": chart and chart.frame(),
+        }
+
+    def _option(self, situation: Situation, outcome: Outcome, chart: Chart | None) -> Json:
+        probability = outcome.probability
+        return {
+            "caption": caption(outcome.changes, "\n"),
+            "says": self._narrator.sentence(situation, outcome),
+            "chance": None if probability is None else chance(probability),
+            "share": None if probability is None else round(probability, 3),
+            "sure": probability is not None and probability >= self._context.settings.confidence,
+            "verdict": outcome.evidence.verdict.value,
+            "bars": [],
+            "command": self._command(situation, outcome.changes),
+        }
+
+    def _slider(self, situation: Situation, slider: Slider, chart: Chart | None) -> Json:
+        narrator, scale = self._narrator, slider.feature.scale
+        as_it_was = {"says": f"As it happened. {narrator.happened(situation)}"}
+        return {
+            "lever": title(slider.feature),
+            "stops": [
+                {
+                    "value": scale.format(stop.value),
+                    "outcome": narrator.predicted(stop.outcome)
+                    if stop.outcome
+                    else narrator.observed(situation),
+                    **(self._option(situation, stop.outcome, chart) if stop.outcome else as_it_was),
+                }
+                for stop in slider.stops
+            ],
+        }
+
+    def _why(self, attribution: Attribution) -> Json | None:
+        """In place of the sentence: each cause's share in words and as a bar, and whether it did harm."""
+        if not attribution.shares:
+            return None
+        scale, goal = self._narrator.target.scale, self._context.goal
+        shares = leading([(title(feature), share) for feature, share in attribution.shares], _MOST_CAUSES)
+        largest = max(abs(share) for _, share in [*shares, ("", attribution.unexplained)]) or 1.0
+        up_is_bad = scale.numeric and goal.high < math.inf
+        bars = [(label, share, "bad" if (share > 0) == up_is_bad else "good") for label, share in shares]
+        typical = (
+            scale.format(attribution.typical)
+            if scale.numeric
+            else f"a chance of {chance(attribution.typical)}"
+        )
+        return {
+            "heading": f"What set it apart from a typical case, which has {typical}:",
+            "bars": [
+                (opening(label), signed(scale, share), round(abs(share) / largest, 3), tone)
+                for label, share, tone in [*bars, ("Unexplained", attribution.unexplained, "faint")]
+            ],
+        }
+
+    def _command(self, situation: Situation, changes: Sequence[Change]) -> str:
+        context = self._context
+        return what_if_ending(context.paths, situation.case, situation.number * context.repeats, changes)
+
+    def _chart(self, situation: Situation, outcomes: Sequence[Outcome]) -> Chart | None:
+        context, goal = self._context, self._context.goal_if_any
+        if not (real := context.details.timeline(situation.row)):
+            return None
+        from_the_start = goal is not None and context.target.name == "duration()" and goal.high < math.inf
+        return Chart(real, [], goal.high if goal and from_the_start else None)
