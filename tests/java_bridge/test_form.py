@@ -65,8 +65,8 @@ def test_every_flag_is_named_by_its_own_setting():
 def test_no_message_of_the_engine_keeps_a_flag_or_a_command():
     """Of all the texts in its source, but for those that only a terminal or a saved file shows."""
     engine = Path(counterflow.__file__).parent
-    elsewhere = {"commands.py", "inspection.py", "report.py"}
-    files = [file for file in engine.rglob("*.py") if "cli" not in file.parts and file.name not in elsewhere]
+    elsewhere = {"cli", "report", "commands.py", "inspection.py"}
+    files = [file for file in engine.rglob("*.py") if elsewhere.isdisjoint(file.relative_to(engine).parts)]
     texts = []
     for file in files:
         nodes = list(ast.walk(ast.parse(file.read_text(encoding="utf-8"))))

@@ -17,7 +17,8 @@ def xes(times):
     traces = (
         f"<trace>{first}{second}</trace>" for first, second in zip(events[::2], events[1::2], strict=True)
     )
-    return f"<log>{''.join(traces)}</log>".encode()
+    statistics = '<int key="count" value="1"/>' * 80_000
+    return f"<log>{statistics}{''.join(traces)}</log>".encode()
 
 
 @pytest.fixture

@@ -7,13 +7,14 @@ import pandas as pd
 
 from counterflow import progress
 from counterflow.features.table import Nature
+from counterflow.features.timeline import Step
 from counterflow.log.event_log import RESOURCE, EventLog
 from counterflow.present.results import Counterfactual
 from counterflow.questions.results import Change
 from counterflow.values import Kind
 from counterflow_bridge.annotations import first_results, log_of
 from counterflow_bridge.answers import Answers
-from counterflow_bridge.timelines import Step, imagined_steps, real_steps
+from counterflow_bridge.timelines import imagined_steps, real_steps
 from counterflow_bridge.wording import without_flags
 from counterflow_bridge.xes import Attributes, Event, Trace
 
@@ -50,7 +51,8 @@ class _Traces:
         outcome = best.outcome
         target = Change(best.context.target, best.subject.observed, outcome.predicted)
         changes = [*outcome.changes, *outcome.effects, target]
-        steps = imagined_steps(best) or self._recounted(real_steps(self._log, case), changes)
+        real = real_steps(self._log, case)
+        steps = imagined_steps(best, real) or self._recounted(real, changes)
         own, values = self._own(case, changed=True), [self._recorded(step) for step in steps]
         last_of = {step.activity: recorded for step, recorded in zip(steps, values, strict=True)}
         for change in changes:
@@ -74,7 +76,7 @@ class _Traces:
                 steps = [step for place, step in enumerate(steps) if place not in places[more:]]
             elif more and steps:
                 before = places[-1] if places else self._usual_place(steps, activity)
-                added = Step(activity, steps[before].end, steps[before].end)
+                added = Step(activity, steps[before].end, steps[before].end, None)
                 steps[before + 1 : before + 1] = [added] * more
         return steps
 

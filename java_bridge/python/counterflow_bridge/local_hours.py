@@ -19,7 +19,8 @@ from counterflow.log.event_log import EventLog
 from counterflow.log.read import read_log
 from counterflow.values import Floats, Ints
 
-_HEAD_BYTES = 1 << 18  # of a file, in which one of the log's timestamps must occur for it to be read whole
+_HEAD_BYTES = 1 << 20  # of a file's traces, in which one of the log's timestamps must occur for it to be read
+_MOST_HEADER_PARTS = 32  # of that size; statistics before the first trace can fill megabytes
 _ZONED_TIME = re.compile(rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d)")
 _MOST_FILES = 200  # the latest of a folder
 _SAME_LOG = 0.5  # the least share of the log's cases that begin at one of the file's timestamps
@@ -53,7 +54,8 @@ def _first_times(file: Path) -> Ints:
     """In milliseconds. Times without a zone are left out: OpenXES keeps their clock as it is."""
     head, opener = b"", gzip.open if file.suffix.lower() == ".gz" else open
     with suppress(OSError, EOFError, zlib.error), opener(file, "rb") as stream:
-        head = stream.read(_HEAD_BYTES)
+        parts = (stream.read(_HEAD_BYTES) for _ in range(_MOST_HEADER_PARTS))
+        head = next((part for part in parts if b"<trace" in part), b"") + stream.read(_HEAD_BYTES)
     texts = [found.decode() for found in _ZONED_TIME.findall(head)]
     return pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce").dropna().as_unit("ms").asi8
 

@@ -15,8 +15,8 @@ from counterflow.present.missed import Missed
 from counterflow.present.phrases import chance
 from counterflow.present.recommendations import Recommendations
 from counterflow.present.results import Counterfactual, OfSituation, Result
-from counterflow.present.sentences import as_levers
 from counterflow.present.table import TableView
+from counterflow.questions.rerouting import as_levers
 from counterflow.questions.results import Status
 from counterflow.settings import Limit
 from counterflow.study import Study

@@ -1,11 +1,12 @@
 """A case's real and counterfactual steps, placed on one axis for Java to draw."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from counterflow.features.timeline import Step
 from counterflow.log.event_log import MICROSECONDS, EventLog
 from counterflow.present.results import Counterfactual, OfSituation
 from counterflow.values import format_duration
@@ -13,14 +14,6 @@ from counterflow_bridge.distribution import round_ticks
 
 _MOST_TICKS = 6
 Rows = list[Mapping[str, object]]
-
-
-class Step(NamedTuple):
-    activity: str
-    start: int  # microseconds since 1970, UTC
-    end: int
-    row: int = -1  # of the real instance that it stands for
-    resource: str | None = None  # where that is not the real instance's
 
 
 def timelines(
@@ -31,21 +24,32 @@ def timelines(
         return {}
     real = real_steps(log, int(np.argmax(log.case_ids == situation.case)))
     tables: dict[str, Rows] = {"steps": [], "ticks": []}
-    for of, imagined in enumerate([[], *map(imagined_steps, outcomes)], -1):
+    for of, imagined in enumerate([[], *(imagined_steps(each, real) for each in outcomes)], -1):
         for table, rows in zip(tables.values(), _laid_out(real, imagined), strict=True):
             table += [{"of": of, **row} for row in rows]
     return tables
 
 
-def imagined_steps(outcome: Counterfactual) -> list[Step]:
-    return []
-
-
 def real_steps(log: EventLog, case: int) -> list[Step]:
-    rows = range(log.offsets[case], log.offsets[case + 1])
+    rows = slice(log.offsets[case], log.offsets[case + 1])
+    starts, ends = (log.start[rows] / MICROSECONDS).tolist(), (log.end[rows] / MICROSECONDS).tolist()
     return [
-        Step(log.activities[log.activity[row]], int(log.start[row]), int(log.end[row]), row) for row in rows
+        Step(log.activities[log.activity[row]], start, end, None, row)
+        for row, (start, end) in enumerate(zip(starts, ends, strict=True), int(rows.start))
     ]
+
+
+def imagined_steps(counterfactual: Counterfactual, real: Sequence[Step]) -> list[Step]:
+    """Empty unless the target is a time. What came after the target follows it at the same distance."""
+    if not (timeline := counterfactual.outcome.timeline):
+        return []
+    covered = counterfactual.context.details.timeline(counterfactual.subject.row)
+    rows = {step.row for step in (*covered, *timeline)}
+    later = [step for step in real if step.row not in rows]
+    if not later:
+        return list(timeline)
+    move = max(step.end for step in timeline) - max((step.end for step in covered), default=later[0].start)
+    return [*timeline, *(replace(step, start=step.start + move, end=step.end + move) for step in later)]
 
 
 def _laid_out(real: Sequence[Step], counterfactual: Sequence[Step]) -> tuple[Rows, Rows]:
@@ -54,14 +58,14 @@ def _laid_out(real: Sequence[Step], counterfactual: Sequence[Step]) -> tuple[Row
     if not steps:
         return [], []
     first = min(step.start for step in steps)
-    length = max(max(step.end for step in steps) - first, MICROSECONDS)
+    length = max(max(step.end for step in steps) - first, 1.0)
     in_order = [*sorted(real, key=_start), *sorted(counterfactual, key=_start)]
     row_of = {name: row for row, name in enumerate(dict.fromkeys(step.activity for step in in_order))}
     placed: Rows = [
         {
             "activity": step.activity,
-            "start": pd.Timestamp(step.start, unit="us", tz="UTC"),
-            "end": pd.Timestamp(step.end, unit="us", tz="UTC"),
+            "start": _instant(step.start),
+            "end": _instant(step.end),
             "counterfactual": at >= len(real),
             "row": row_of[step.activity],
             "from": (step.start - first) / length,
@@ -69,12 +73,15 @@ def _laid_out(real: Sequence[Step], counterfactual: Sequence[Step]) -> tuple[Row
         }
         for at, step in enumerate(steps)
     ]
-    seconds = length / MICROSECONDS
-    ticks = [tick for tick in round_ticks(0, seconds, _MOST_TICKS, timed=True) if 0 <= tick <= seconds]
+    ticks = [tick for tick in round_ticks(0, length, _MOST_TICKS, timed=True) if 0 <= tick <= length]
     return placed, [
-        {"label": format_duration(tick) if tick else "start", "at": tick / seconds} for tick in ticks
+        {"label": format_duration(tick) if tick else "start", "at": tick / length} for tick in ticks
     ]
 
 
-def _start(step: Step) -> int:
+def _instant(seconds: float) -> pd.Timestamp:
+    return pd.Timestamp(round(seconds * MICROSECONDS), unit="us", tz="UTC")
+
+
+def _start(step: Step) -> float:
     return step.start

@@ -18,8 +18,12 @@ _SETTING_OF_FLAG = {name.replace("_", "-"): name for name in Settings.model_fiel
 _PHRASES = {
     r",? as in --set \S+=\w+": "",
     r"as in --goal ": "as in ",
+    r"as in (--[a-z-]+) ": r"in \1, as in ",
+    r"--where (?=')": "the filter ",
+    r"--role NAME=ROLE": "it on the page 'Roles'",
+    r"([Gg])ive (--[a-z-]+) (?=[\"'])": r"\1ive \2 the value ",
     r"Make one with `counterflow learn[^`]*`": "Save one from a study",
-    r"`counterflow inspect[^`]*`": "The page 'Target and goal'",
+    r"`counterflow inspect[^`]*`": "the page 'Target and goal'",
     r"`counterflow levers[^`]*`": "the page 'Roles'",
     r"`counterflow drivers[^`]*`": "the summary",
     r"`counterflow check[^`]*`": "the check",

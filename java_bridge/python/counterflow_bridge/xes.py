@@ -27,7 +27,7 @@ _HEAD = "\n".join(
 
 
 class Event(NamedTuple):
-    time: int  # microseconds since 1970, UTC
+    time: float  # seconds since 1970, UTC
     utc_offset: int  # seconds
     attributes: Attributes
 
@@ -49,7 +49,7 @@ def write_xes(traces: Iterable[Trace], path: Path) -> None:
 
 def _event(event: Event) -> str:
     zone = timezone(timedelta(minutes=event.utc_offset // 60))
-    time = (_EPOCH + timedelta(microseconds=event.time)).astimezone(zone)
+    time = (_EPOCH + timedelta(milliseconds=round(event.time * 1000))).astimezone(zone)
     return f"<event>{_elements(event.attributes | {'time:timestamp': time})}</event>\n"
 
 

@@ -10,8 +10,6 @@ import java.util.function.Supplier;
 /** Asks one question at a time over either transport, and starts a new session when one is lost. */
 final class Connection {
   private static final long POLL_MS = 25;
-  /** Work that has not stopped this long after a cancellation loses its session. */
-  private static final long GRACE_NS = TimeUnit.SECONDS.toNanos(2);
 
   private final Transport.Opener opener;
   private final Semaphore turn = new Semaphore(1, true);
@@ -129,7 +127,8 @@ final class Connection {
 
     private Message cancel(Progress progress) {
       transport.send(new Message("cancel").encode());
-      for (long start = System.nanoTime(); !closed && System.nanoTime() - start < GRACE_NS;) {
+      long start = System.nanoTime();
+      while (!closed && TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start) < progress.patience()) {
         Message reply = poll(progress);
         if (reply != null) {
           return reply;

@@ -20,4 +20,13 @@ public interface Progress {
   default boolean cancelled() {
     return false;
   }
+
+  /**
+   * Polled after a cancellation.
+   *
+   * @return the seconds after which work that has not stopped loses the engine, with its logs and models
+   */
+  default int patience() {
+    return 2;
+  }
 }

@@ -2,8 +2,8 @@ package org.counterflow.views;
 
 import java.awt.Color;
 import java.awt.Font;
-import java.awt.FontMetrics;
-import java.util.ArrayList;
+import java.awt.event.ComponentAdapter;
+import java.awt.event.ComponentEvent;
 import java.util.Collections;
 import java.util.List;
 import javax.swing.JComponent;
@@ -23,15 +23,23 @@ import org.counterflow.Document.Line;
 /** Shows the engine's documents as styled plain text, which can be copied. Tables are laid out with tab stops. */
 final class DocumentPane {
   private static final int INDENT = 24;
+  private static final int USUAL_WIDTH = 900;
 
   private final JTextPane pane = Widgets.padded(Widgets.plain(new JTextPane()));
   private final JComponent panel = Widgets.scrolling(pane);
+  private List<Line> lines = Collections.emptyList();
 
   DocumentPane(String name) {
     pane.setName(name);
     pane.setEditable(false);
     pane.setBackground(Color.WHITE);
     ((DefaultCaret) pane.getCaret()).setUpdatePolicy(DefaultCaret.NEVER_UPDATE);
+    panel.addComponentListener(new ComponentAdapter() {
+      @Override
+      public void componentResized(ComponentEvent event) {
+        layOut();
+      }
+    });
   }
 
   JComponent component() {
@@ -39,21 +47,32 @@ final class DocumentPane {
   }
 
   void show(Document document) {
-    List<Line> lines = document == null ? Collections.emptyList() : document.lines;
+    lines = document == null ? Collections.emptyList() : document.lines;
+    layOut();
+    pane.setCaretPosition(0);
+  }
+
+  private void layOut() {
     StyledDocument text = new DefaultStyledDocument();
-    List<TabStop> columns = Collections.emptyList();
+    Columns columns = null;
     for (int at = 0; at < lines.size(); at++) {
       Line line = lines.get(at);
-      columns = line.kind == Kind.HEADER ? columns(lines.subList(at, lines.size())) : columns;
       SimpleAttributeSet style = style(line.kind, at == 0);
-      boolean tabular = line.kind == Kind.HEADER || line.kind == Kind.ROW;
-      if (tabular) {
-        StyleConstants.setTabSet(style, new TabSet(columns.toArray(new TabStop[0])));
+      if (line.kind == Kind.HEADER) {
+        int room = panel.getWidth() > 0 ? panel.getWidth() - 2 * INDENT : USUAL_WIDTH;
+        columns = new Columns(lines.subList(at, lines.size()), pane.getFontMetrics(Widgets.FONT), room);
       }
-      append(text, (tabular ? "\t" : "") + String.join("\t", line.cells), style);
+      if (line.kind == Kind.HEADER || line.kind == Kind.ROW) {
+        StyleConstants.setTabSet(style, columns.stops());
+        for (String part : columns.lines(line)) {
+          append(text, part, style);
+          StyleConstants.setSpaceAbove(style, 0);
+        }
+      } else {
+        append(text, String.join("\t", line.cells), style);
+      }
     }
     pane.setStyledDocument(text);
-    pane.setCaretPosition(0);
   }
 
   private static void append(StyledDocument text, String line, SimpleAttributeSet style) {
@@ -72,30 +91,12 @@ final class DocumentPane {
     StyleConstants.setFontSize(style, Widgets.FONT.getSize() + (kind == Kind.HEADING ? 1 : 0));
     StyleConstants.setBold(style, kind == Kind.HEADING);
     StyleConstants.setForeground(style, kind == Kind.ASIDE || kind == Kind.HEADER ? Widgets.MUTED : Widgets.INK);
-    StyleConstants.setSpaceAbove(style, first ? 0 : kind == Kind.HEADING ? 18 : kind == Kind.ROW ? 3 : 8);
+    StyleConstants.setSpaceAbove(style, first ? 0 : kind == Kind.HEADING ? 18 : kind == Kind.ROW ? 4 : 8);
     if (kind == Kind.ITEM) {
       StyleConstants.setLeftIndent(style, INDENT);
       StyleConstants.setFirstLineIndent(style, -INDENT);
       StyleConstants.setTabSet(style, new TabSet(new TabStop[] {new TabStop(0)}));
     }
     return style;
-  }
-
-  /** For the table that these lines begin with. */
-  private List<TabStop> columns(List<Line> lines) {
-    FontMetrics font = pane.getFontMetrics(Widgets.FONT);
-    Line header = lines.get(0);
-    List<TabStop> stops = new ArrayList<>();
-    int left = Widgets.GAP;
-    for (int column = 0; column < header.cells.size(); column++) {
-      int width = 0;
-      for (int row = 0; row < lines.size() && (row == 0 || lines.get(row).kind == Kind.ROW); row++) {
-        width = Math.max(width, font.stringWidth(lines.get(row).cells.get(column)));
-      }
-      boolean right = header.numeric.get(column);
-      stops.add(new TabStop(right ? left + width : left, right ? TabStop.ALIGN_RIGHT : TabStop.ALIGN_LEFT, 0));
-      left += width + INDENT;
-    }
-    return stops;
   }
 }

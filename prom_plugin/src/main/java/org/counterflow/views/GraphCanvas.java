@@ -14,7 +14,6 @@ import java.awt.event.MouseWheelEvent;
 import java.awt.geom.Ellipse2D;
 import java.awt.geom.Path2D;
 import java.awt.geom.Point2D;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -206,31 +205,11 @@ final class GraphCanvas extends JPanel {
     pen.fillRoundRect(box.x, box.y, box.width, box.height, TIP, TIP);
     pen.setColor(chosen(name) || name.equals(target) ? Color.WHITE : Widgets.INK);
     FontMetrics font = pen.getFontMetrics();
-    List<String> lines = wrapped(name, font, box.width - TIP);
+    List<String> lines = Fitting.wrapped(name, font, box.width - TIP, MOST_LINES);
     int y = box.y + (box.height - lines.size() * font.getHeight()) / 2 + font.getAscent();
     for (String line : lines) {
       pen.drawString(line, box.x + (box.width - font.stringWidth(line)) / 2, y);
       y += font.getHeight();
     }
-  }
-
-  /** Broken at a space or an @ where there is one, and cut short after the last line. */
-  private static List<String> wrapped(String name, FontMetrics font, int width) {
-    List<String> lines = new ArrayList<>();
-    for (String rest = name; !rest.isEmpty();) {
-      int end = 1;
-      while (end < rest.length() && font.stringWidth(rest.substring(0, end + 1)) <= width) {
-        end++;
-      }
-      if (end < rest.length() && lines.size() == MOST_LINES - 1) {
-        lines.add(rest.substring(0, end - 1) + "\u2026");
-        break;
-      }
-      int gap = Math.max(rest.lastIndexOf(' ', end), rest.lastIndexOf('@', end));
-      end = end < rest.length() && gap > end / 3 ? gap : end;
-      lines.add(rest.substring(0, end));
-      rest = rest.substring(end).trim();
-    }
-    return lines;
   }
 }

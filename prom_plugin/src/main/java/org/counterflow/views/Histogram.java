@@ -45,7 +45,7 @@ final class Histogram extends JPanel {
       pen.setColor(Widgets.BAD);
       pen.fillRect(left + Widgets.GAP + length - missed, at * row + 2, missed, row - 4);
       pen.setColor(Widgets.INK);
-      pen.drawString(Widgets.clipped(bin.label, font, left), 0, baseline);
+      pen.drawString(Fitting.clipped(bin.label, font, left), 0, baseline);
       pen.drawString(String.valueOf(bin.count), left + 2 * Widgets.GAP + length, baseline);
     }
     pen.dispose();

@@ -51,9 +51,9 @@ final class RolesPage implements Page {
   private final JTextArea reason = Widgets.paragraph("", Widgets.INK);
   private final Grid<Entry> roles = new Grid<Entry>("roles")
       .choice("Role", ROLES, entry -> entry.role, (entry, role) -> entry.role = role)
-      .text("Feature", 260, entry -> entry.proposed.feature)
+      .text("Feature", 340, entry -> entry.proposed.feature)
       .text("Lever", 95, Entry::lever)
-      .text("Reason", 380, entry -> entry.proposed.reason)
+      .text("Reason", 320, entry -> entry.proposed.reason)
       .tick("Fixed", entry -> entry.fixed, (entry, on) -> entry.fixed = on)
       .input("Lowest", entry -> entry.low, (entry, text) -> entry.low = text)
       .input("Highest", entry -> entry.high, (entry, text) -> entry.high = text);

@@ -57,7 +57,8 @@ final class SettingsForm {
     if (setting.choices.isEmpty()) {
       return setting.file ? Form.browsable(field(setting.name)) : field(setting.name);
     }
-    JComboBox<String> box = Widgets.choice(setting.choices);
+    JComboBox<String> box = Widgets.choice( // An empty row would have no height.
+        setting.choices.stream().map(each -> each.isEmpty() ? " " : each).collect(Collectors.toList()));
     box.setEditable(true);
     box.setSelectedItem(setting.value);
     JTextField field = (JTextField) box.getEditor().getEditorComponent();

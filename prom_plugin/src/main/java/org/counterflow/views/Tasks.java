@@ -23,9 +23,10 @@ final class Tasks {
   private final Map<String, SwingWorker<?, ?>> running = new LinkedHashMap<>();
   private final JTextArea message = Widgets.paragraph("", Widgets.MUTED);
   private final JProgressBar bar = new JProgressBar();
-  private final JComponent busy = Widgets.row(bar, Widgets.button("Cancel", this::cancel));
+  private final JComponent busy = Widgets.row(bar, Widgets.button("Cancel", this::abort));
   private final JComponent panel = Widgets.beside(null, message, busy);
   private Consumer<Boolean> onBusy = busy -> { };
+  private volatile int cancellations;
 
   Tasks() {
     message.setName("status");
@@ -60,6 +61,11 @@ final class Tasks {
   void warn(String text) {
     message.setForeground(Widgets.BAD);
     message.setText(text);
+  }
+
+  private void abort() {
+    cancellations++;
+    cancel();
   }
 
   void cancel() {
@@ -98,7 +104,8 @@ final class Tasks {
     showBusy();
   }
 
-  private final class Task<T> extends SwingWorker<T, Void> {
+  private final class Task<T> extends SwingWorker<T, Void> implements Progress {
+    private final int cancellationsBefore = cancellations;
     private final String name;
     private final Function<Progress, T> work;
     private final Consumer<T> use;
@@ -111,11 +118,22 @@ final class Tasks {
 
     @Override
     protected T doInBackground() {
-      return work.apply((stage, done, total) -> SwingUtilities.invokeLater(() -> {
+      return work.apply(this);
+    }
+
+    @Override
+    public void report(String stage, long done, long total) {
+      SwingUtilities.invokeLater(() -> {
         if (!isDone()) {
           show(stage, done, total);
         }
-      }));
+      });
+    }
+
+    /** Turning to another tab or typing on must not cost the model; only Cancel may. */
+    @Override
+    public int patience() {
+      return cancellations > cancellationsBefore ? Progress.super.patience() : Integer.MAX_VALUE;
     }
 
     @Override

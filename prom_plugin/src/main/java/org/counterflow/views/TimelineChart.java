@@ -59,7 +59,7 @@ final class TimelineChart extends JPanel {
         pen.setColor(Widgets.PALE);
         pen.drawLine(Widgets.GAP, top + ROW, left + width, top + ROW);
         pen.setColor(Widgets.INK);
-        pen.drawString(Widgets.clipped(step.activity, font, names), Widgets.GAP, top + font.getAscent() + 2);
+        pen.drawString(Fitting.clipped(step.activity, font, names), Widgets.GAP, top + font.getAscent() + 2);
       }
       pen.setColor(step.counterfactual ? Widgets.ACCENT : Widgets.BAD);
       pen.fill(new RoundRectangle2D.Double(left + step.from * width - MARK / 2.0,

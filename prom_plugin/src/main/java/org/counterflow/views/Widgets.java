@@ -6,7 +6,6 @@ import java.awt.Component;
 import java.awt.Dimension;
 import java.awt.FlowLayout;
 import java.awt.Font;
-import java.awt.FontMetrics;
 import java.awt.Graphics;
 import java.awt.Graphics2D;
 import java.awt.Rectangle;
@@ -228,15 +227,6 @@ final class Widgets {
     pane.setBorder(null);
     pane.setDividerSize(GAP / 2);
     return pane;
-  }
-
-  /** The text, or as much of it as fits, with an ellipsis. */
-  static String clipped(String text, FontMetrics font, int width) {
-    String shown = text;
-    for (int end = text.length() - 1; end > 0 && font.stringWidth(shown) > width; end--) {
-      shown = text.substring(0, end) + "\u2026";
-    }
-    return shown;
   }
 
   static Graphics2D smooth(Graphics graphics) {

@@ -6,8 +6,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import javax.swing.SwingUtilities;
 import org.counterflow.Annotation;
 import org.counterflow.Study;
 import org.counterflow.views.Analysis;
@@ -21,7 +23,9 @@ import org.deckfour.xes.model.XAttributeMap;
 import org.deckfour.xes.model.XLog;
 import org.deckfour.xes.model.XTrace;
 import org.processmining.contexts.uitopia.UIPluginContext;
+import org.processmining.contexts.uitopia.hub.ProMResourceManager;
 import org.processmining.framework.plugin.PluginContext;
+import org.processmining.framework.providedobjects.ProvidedObjectID;
 
 /** The logs that an analysis hands on to other plugins. The user's own log is never changed. */
 final class Results {
@@ -114,12 +118,15 @@ final class Results {
     return new Handover(title, study -> {
       XLog log = make.apply(study);
       String name = XConceptExtension.instance().extractName(log);
-      context.getProvidedObjectManager().createProvidedObject(name, log, XLog.class, context);
+      ProvidedObjectID id = context.getProvidedObjectManager().createProvidedObject(name, log, XLog.class, context);
       if (context instanceof UIPluginContext) {
-        ((UIPluginContext) context).getGlobalContext().getResourceManager().getResourceForInstance(log)
-            .setFavorite(true);
+        ProMResourceManager workspace = ((UIPluginContext) context).getGlobalContext().getResourceManager();
+        SwingUtilities.invokeLater(() -> {
+          workspace.getResourceForInstance(log).setFavorite(true);
+          workspace.providedObjectObjectChanged(id); // Or the list of favourites stays as it was.
+        });
       }
-      return "The workspace now has '" + name + "', with " + log.size() + " cases.";
+      return "The workspace now has '" + name + "', with " + String.format(Locale.ROOT, "%,d cases.", log.size());
     });
   }
 }
