@@ -179,8 +179,8 @@ def test_a_lever_whose_step_was_skipped_gives_that_reason():
 
 @pytest.fixture
 def fits(monkeypatch):
-    learned, learn = [], fit.learn
-    monkeypatch.setattr(fit, "learn", lambda *arguments: learned.append(1) or learn(*arguments))
+    learned, learn = [], fit.Learner
+    monkeypatch.setattr(fit, "Learner", lambda *arguments: learned.append(1) or learn(*arguments))
     return learned
 
 

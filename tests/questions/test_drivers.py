@@ -153,6 +153,14 @@ def test_a_case_from_a_bad_spell_is_told_so():
     assert ("bad spell" in str(inside), "bad spell" in str(outside)) == (True, False)
 
 
+def test_causes_found_on_demand_are_those_of_the_whole_model():
+    events = benchmark.simulate(2, 600).events
+    lazy, whole = (Study(events, **LATE).inquiry.fit for _ in range(2))
+    causes = {name for name in reversed(lazy.names) if lazy.causes([name])}
+    assert set() < causes == {name for name in whole.names if whole.model.stable(name)} < {*whole.names}
+    assert lazy.graph.edges == whole.graph.edges
+
+
 def test_the_users_word_on_a_role_holds(claims):
     found = claims[0].replace(roles={"Load": "hindsight"}).drivers()
     assert [driver["feature"] for driver in found.to_dict()["drivers"]] == ["Colour"]

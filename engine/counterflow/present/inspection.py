@@ -24,7 +24,7 @@ _MOST_ALIKE = 3
 _COMPOSED = [
     f"{word}({takes})"
     for word, takes in MEASURES
-    if takes in (Takes.PAIR, Takes.POINTS, Takes.LIMIT, Takes.FEATURES, Takes.NAME)
+    if takes in (Takes.STEPS, Takes.PAIR, Takes.POINTS, Takes.LIMIT, Takes.FEATURES, Takes.NAME)
 ]
 
 

@@ -8,12 +8,13 @@ from counterflow.errors import InputError
 from counterflow.features.own_clocks import placing
 from counterflow.features.source import FeatureSource
 from counterflow.features.table import SituationTable
-from counterflow.features.target import Target
 from counterflow.model.causal_model import CausalModel
 from counterflow.model.discovery.graph import CausalGraph
 from counterflow.model.discovery.rules import Rules
-from counterflow.model.learning import learn
+from counterflow.model.learning import Learner
 from counterflow.model.mechanisms.composite import LaidOut
+from counterflow.model.mechanisms.contract import Mechanism
+from counterflow.model.mechanisms.threads import single_threaded
 from counterflow.model.saved import SavedModel
 from counterflow.model.selection import TRIMMED, Selection
 from counterflow.profile.process_profile import ProcessProfile
@@ -114,13 +115,17 @@ class Fit:
         selection = self.selection
         if selection.saved:
             return selection.saved.model
-        rules = replace(self._rules, skeleton=self._discovered or self._rules.skeleton)
-        pinned = [tie.names for tie in self.ties]
-        model = learn(rules, selection.assumptions.equations, selection.settings.seed, pinned)
-        if selection.timed:
-            model = self._laid_out(model, selection.timed)
+        rules, model = self._rules_with_skeleton, self._learner.model()
+        model = replace(model, mechanisms=model.mechanisms | {model.target: self._of_target})
         edges = rules.skeleton.edges if rules.skeleton else ()
         return replace(model, marks=tuple(e for e in edges if e.mark != "-->" and rules.leaves_open(e)))
+
+    def causes(self, names: Iterable[str]) -> set[str]:
+        """Those with a stable path to the target. No more of the model is learned than it takes to tell."""
+        known = [name for name in names if name in self.names]
+        if self.selection.saved:
+            return {name for name in known if self.model.stable(name)}
+        return self._learner.causes(known, self._of_target.uses()) if known else set()
 
     @property
     def graph(self) -> CausalGraph:
@@ -187,16 +192,32 @@ class Fit:
         notes += [f"Kept '{n}' as asked, although {roles[n].reason}." for n in hindsight if n in kept.names]
         return notes + self._joining_notes()
 
-    def _laid_out(self, model: CausalModel, target: Target) -> CausalModel:
-        name, table = model.target, self.table
+    @cached_property
+    def _rules_with_skeleton(self) -> Rules:
+        return replace(self._rules, skeleton=self._discovered or self._rules.skeleton)
+
+    @cached_property
+    def _learner(self) -> Learner:
+        selection, pinned = self.selection, [tie.names for tie in self.ties]
+        return Learner(
+            self._rules_with_skeleton, selection.assumptions.equations, selection.settings.seed, pinned
+        )
+
+    @cached_property
+    @single_threaded()
+    def _of_target(self) -> Mechanism:
+        name, table, timed = self.selection.target, self.table, self.selection.timed
+        learned = self._learner.mechanism(name)
+        if not timed:
+            return learned
         parts = [part for part, column in table.columns.items() if column.feature.part]
-        bearing = {*parts, *placing(table, [*parts, name], target)}
+        bearing = {*parts, *placing(table, [*parts, name], timed)}
         inputs = (
-            each for each in model.mechanisms if each in bearing and self._rules.knowledge.allows(each, name)
+            each
+            for each in self._learner.order
+            if each in bearing and self._rules.knowledge.allows(each, name)
         )
-        return replace(
-            model, mechanisms=model.mechanisms | {name: LaidOut(tuple(inputs), model.mechanisms[name])}
-        )
+        return LaidOut(tuple(inputs), learned)
 
     def _joining_notes(self) -> list[str]:
         reasons: dict[tuple[bool, str], list[str]] = {}

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median, median_low
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from counterflow.values import Floats, Kind
 _MOST_HEADLINED = 3
 _WORTH_A_HEADLINE = 0.03  # of what the changes before it save
 _MOST_WITH_A_KIND = 5
+_HALF = 0.5 + 1e-6  # equal sums round alike, in whichever order they were added up
 
 
 @dataclass(frozen=True)
@@ -136,6 +137,9 @@ class Summariser:
         statuses = scaling.parts(
             [np.array([each is status for each in self._statuses], float) for status in Status]
         )
+        best_efforts = statuses[list(Status).index(Status.BEST_EFFORT)].value
+        # Rounding must not let a part exceed its whole.
+        advice = tuple(replace(each, improved=min(each.improved, best_efforts)) for each in advice)
         delays = self._longest.most_common()
         return Summary(
             self._survey.findings if self._whole_log else None,
@@ -254,8 +258,7 @@ class _Scaling:
     population: int
 
     def count(self, number: int) -> int:
-        """Rounded down, so that a part never exceeds its whole."""
-        return number * self.population // max(self.sample, 1)
+        return math.floor(number * self.population / max(self.sample, 1) + _HALF)
 
     def total(self, chances: Floats) -> Estimate:
         return self.parts([chances])[0]
@@ -263,7 +266,7 @@ class _Scaling:
     def parts(self, parts: Sequence[Floats]) -> list[Estimate]:
         """Their running total is rounded, so that the first few always add up to their own total."""
         scale = self.population / max(self.sample, 1)
-        totals = np.floor(np.cumsum([0.0, *(part.sum() for part in parts)]) * scale + 0.5 + 1e-6)
+        totals = np.floor(np.cumsum([0.0, *(part.sum() for part in parts)]) * scale + _HALF)
         return [self._estimate(int(value), part) for value, part in zip(np.diff(totals), parts, strict=True)]
 
     def _estimate(self, value: int, chances: Floats) -> Estimate:

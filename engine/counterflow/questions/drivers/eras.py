@@ -89,20 +89,24 @@ class History:
         began = ended - wait.values + self._offsets
         rows = self._settled & wait.observed & (began <= self.starts[self._settled].max(initial=-np.inf))
         changes = wait_changes(began[rows], wait.values[rows])
-        periods, found = np.where(rows, np.searchsorted(changes, began, side="right"), -1), []
+        periods, found = np.where(rows, np.searchsorted(changes, began, side="right"), -1), list[WaitChange]()
         for number in range(len(changes)):
             before, after = periods == number, periods == number + 1
             if shift := _wait_shift(wait, before, after):
                 at = _takeover((ended + self._offsets)[before | after], after[before | after])
+                if found and at <= found[-1].at:
+                    found.pop()  # a batch that was left lying, and never became the rule
+                    continue
                 found.append(WaitChange(at, shift, self._shifts(columns, before, after)))
         return found
 
     def _era(self, rows: Bools) -> Era:
         misses, starts = self._missed[rows], self.starts[rows]
         interval = rate_interval(misses, self._table.clusters[rows])
-        otherwise = float(self._missed[self._settled & ~rows].mean())
+        otherwise = float(self._missed[judged(self._table) & ~rows].mean())
+        bad = bool(interval[0] > max(otherwise, self._missed[self._settled & ~rows].mean()))
         return Era(
-            float(starts.min()), float(starts.max()), len(misses), int(misses.sum()), interval, otherwise
+            float(starts.min()), float(starts.max()), len(misses), int(misses.sum()), interval, otherwise, bad
         )
 
     def _shifts(self, columns: Sequence[Column], before: Bools, after: Bools) -> tuple[Shift, ...]:

@@ -51,15 +51,12 @@ class Era:
     cases: int
     misses: int
     interval: tuple[float, float]
-    missed_otherwise: float  # in the other eras
+    missed_otherwise: float  # of all other cases
+    bad: bool  # it missed clearly more often than they did, and than the other eras
 
     @property
     def missed(self) -> float:
         return self.misses / self.cases
-
-    @property
-    def bad(self) -> bool:
-        return self.interval[0] > self.missed_otherwise
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,10 @@ class Finding:
     adds: bool  # it stands out even given the other segments and the eras
     goes_with: Segment = ()  # if not, the one that accounts for it best; none where the eras do
 
+    @property
+    def goes_with_era(self) -> bool:
+        return not (self.adds or self.goes_with)
+
 
 def find_segments(
     columns: Sequence[Column],
@@ -78,7 +82,7 @@ def members(segment: Segment, columns: Mapping[str, Column]) -> Bools:
 def accounted_for_by(
     segment: Segment, columns: Mapping[str, Column], missed: Bools, rivals: Iterable[Column]
 ) -> list[Feature]:
-    """The rival given which the segment stands out least, if that takes away half of its z."""
+    """The rivals that take away half of the segment's z or more, the one that leaves least first."""
     inside = members(segment, columns)
 
     def z(strata: Ints) -> float:
@@ -86,8 +90,8 @@ def accounted_for_by(
         return float(signed_root(counts[:, inside].sum(axis=1), counts.sum(axis=1)))
 
     left = {rival.feature: z(np.where(rival.observed, binned(rival)[0] + 1, 0)) for rival in rivals}
-    best = sorted(left, key=left.__getitem__)[:1]
-    return [rival for rival in best if left[rival] < z(np.zeros(len(missed), dtype=np.int64)) / 2]
+    half = z(np.zeros(len(missed), dtype=np.int64)) / 2
+    return [rival for rival in sorted(left, key=left.__getitem__) if left[rival] < half]
 
 
 def case_control_sample(missed: Bools, clusters: Ints) -> Ints:

@@ -1,12 +1,13 @@
 """The owner's question, put together: segments, eras, and where the time goes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from counterflow.features.deadlines import too_late
-from counterflow.features.table import Column, Nature, SituationTable
+from counterflow.features.table import OPEN_CASES, Column, Nature, SituationTable
 from counterflow.questions.drivers.eras import History
 from counterflow.questions.drivers.rates import rate_interval
 from counterflow.questions.drivers.results import Driver, Era, Findings, WaitChange
@@ -74,6 +75,10 @@ def _findings(inquiry: Inquiry, counts: Tally, history: History | None) -> Findi
     misses = missed(known, goal)
     eras = history.periods[rows] if history else None
     findings = find_segments([known[c.feature.name] for c in columns], misses, known.clusters, eras, late)
+    # Open cases that only go with a bad spell are what it left behind.
+    findings = [
+        each for each in findings if not (each.goes_with_era and each.segment[0].feature.name == OPEN_CASES)
+    ]
     drivers = [_driver(finding, known, misses, fit) for finding in findings]
     return Findings(
         counts,
@@ -88,11 +93,16 @@ def _findings(inquiry: Inquiry, counts: Tally, history: History | None) -> Findi
 
 def _possible_drivers(fit: Fit, table: SituationTable) -> list[Column]:
     """What can be a cause. The target's own time is no driver of it, and dates have their eras."""
+    process, target = fit.source.process, table[table.target].feature
+    own_steps: Collection[str] = ()
+    if process and target.nature is Nature.TIME and target.activity:
+        own_steps = process.activities_of(target.activity) - {target.activity}  # of a group
     return [
         column
         for name, column in table.columns.items()
         if name != table.target and fit.roles[name].role.is_cause
         if not column.feature.part and column.feature.scale.kind is not Kind.DATE
+        if not (column.feature.nature is Nature.TIME and column.feature.activity in own_steps)
     ]
 
 
@@ -133,15 +143,15 @@ def _wait_changes(fit: Fit, history: History, columns: Sequence[Column]) -> tupl
 def _driver(finding: Finding, table: SituationTable, misses: Bools, fit: Fit) -> Driver:
     inside = members(finding.segment, table.columns)
     names = [condition.feature.name for condition in finding.segment]
-    model = fit.model
-    causes = [name for name in model.mechanisms if name != table.target and model.stable(name)]
     # The model's trend over time is smooth, and may miss that a feature only marks a period.
-    goes_with_era = not (finding.adds or finding.goes_with)
-    cause = {*names} <= {*causes} and not goes_with_era
+    cause = not finding.goes_with_era and {*names} <= {*fit.names} and fit.causes(names) == {*names}
     goes_with = [condition.feature for condition in finding.goes_with]
     if finding.adds and not cause:
-        rivals = [table[name] for name in causes if name in table.columns and name not in names]
-        goes_with = accounted_for_by(finding.segment, table.columns, misses, rivals)
+        rivals = [
+            table[name] for name in fit.names if name in table.columns and name not in (*names, table.target)
+        ]
+        accounting = accounted_for_by(finding.segment, table.columns, misses, rivals)
+        goes_with = list(islice((rival for rival in accounting if fit.causes([rival.name])), 1))
     return Driver(
         finding.segment,
         tuple(fit.roles[name].role if name in fit.roles else Role.FACT for name in names),
@@ -152,6 +162,6 @@ def _driver(finding: Finding, table: SituationTable, misses: Bools, fit: Fit) ->
         finding.adds,
         cause,
         tuple(goes_with),
-        goes_with_era,
+        finding.goes_with_era,
         offered=all(name in fit.roles for name in names),
     )
