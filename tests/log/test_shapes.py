@@ -123,7 +123,7 @@ def test_one_row_per_case(log_of):
     text = (
         "case,Date of birth,Ward,Arrived,Scan start,Scan end,Left date,Left time\n"
         "p,1950-02-03,N,2023-05-30 08:00,2023-05-30 09:00,2023-05-30 09:30,2023-05-31,10:00\n"
-        "q,1961-04-05,S,2023-05-30 11:00,n/a,,2023-05-30,12:00\n"
+        "q,1961-04-05,S,2023-05-30 11:00,n/a,1900-01-01,2023-05-30,12:00\n"
     )
     log = log_of(text)
     assert traces(log) == {"p": "Arrived Scan Left date", "q": "Arrived Left date"}
@@ -199,3 +199,11 @@ def test_small_files_that_would_fill_the_memory_are_refused(saved, tmp_path):
 
 def test_a_list_needs_no_header(saved):
     assert read_rows(saved("2023-12-25\n2023-12-26\n")) == [["2023-12-25"], ["2023-12-26"]]
+
+
+def test_a_step_can_happen_twice_on_a_day_unless_the_file_shows_copying(log_of):
+    ask, pay = "a,Ask,2023-05-30,1\n", "a,Pay,2023-05-31,1\n"
+    log = log_of(HEADER + ask + pay + pay)
+    assert traces(log) == {"a": "Ask Pay Pay"} and "Kept 1 of the rows" in log.notes[0]
+    for copied in (ask + ask + pay + pay, ask + pay + ask):
+        assert traces(log_of(HEADER + copied)) == {"a": "Ask Pay"}

@@ -36,6 +36,7 @@ def minutes(log):
         ),
         ("Date,Time", "45062,0.004861111", "45062,0.604166667", ()),
         ("ERDAT,ERZET", "20230516,700", "20230516,143000", "ERDAT"),
+        ("timestamp", "2023-05-16 01:07 CET", "2023-05-16 14:30 GMT", ()),
         ("CPUDT,CPUTM", "16.05.2023,00:07:00", "16.05.2023,14:30:00", "cputm"),
         ("Datum,Uhrzeit", "16.05.2023,00.07", "16.05.2023,14.30", "Datum"),
         ("b,a", "00:07,2023-05-16", "14:30,2023-05-16", ("b", "a")),
@@ -51,6 +52,11 @@ def test_a_time_keeps_its_time_of_day(log_of, clock, header, first, second, give
     log = log_of(events(header, first, second), timestamp_column=given)
     assert clock(log.end) == ["2023-05-16T00:07", "2023-05-16T14:30"]
     assert log.attributes.empty and log.case_attributes.empty
+
+
+def test_a_clock_that_lost_its_zeros_is_still_one(log_of, clock):
+    log = log_of(events("Date,Time", "20230516,15", "20230516,81500"))
+    assert clock(log.end, "s") == ["2023-05-16T00:00:15", "2023-05-16T08:15:00"]
 
 
 def test_typed_days_and_clocks_are_joined(clock):

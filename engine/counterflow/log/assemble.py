@@ -92,7 +92,7 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
             *standard.values(),
             *columns.values(),
         ]
-        order = without_repeats(sheet, order, cases.of_event, times.end, others)
+        order = without_repeats(sheet, order, cases.of_event, times, others)
         del others
     case_columns = take_case_attributes(columns, of_traces, cases, order, sheet.notes)
     columns |= standard

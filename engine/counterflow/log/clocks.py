@@ -20,6 +20,7 @@ _NO_DAY = r"^(1899-12-3[01]|1900-01-01|1970-01-01)[ T]"  # how databases store a
 _CLOCK = rf"({_NO_DAY})?\d\d?:\d\d.*"
 _DAY = rf"[^:]*({_MIDNIGHT})?"
 _WITH_CLOCK = r"\d{9,}.*|\d+[.,]\d+|.*[ T]\d\d?\.\d\d(\.\d\d)?|\d{8}[T _-]\d.*"  # forms without a colon
+_SIX_DIGITS = r"([01]\d|2[0-4])[0-5]\d[0-5]\d"
 _SAMPLE = 50
 _NEARLY_ALL = 0.8  # a clock just after midnight, such as 15, has too few digits to show it
 
@@ -91,6 +92,8 @@ def is_clock(cells: Cells, name: str) -> bool:
         return True
     if not _names_a_clock(name):
         return False
+    if all_match(pc.utf8_lpad(sample, 6, "0"), _SIX_DIGITS) and matches(sample, r"\d{5,6}").any():
+        return True
     hours_and_minutes = r"([01]?\d|2[0-4])\.?[0-5]\d(\.?[0-5]\d)?"
     return bool(
         matches(sample, hours_and_minutes).mean() > _NEARLY_ALL

@@ -134,7 +134,8 @@ class Interpreter:
         return None
 
     def _within_range(self, name: str, values: "pd.Series[Any]") -> "pd.Series[Any]":
-        if values.dtype.kind == "f" and (huge := np.abs(values.to_numpy()) > MAX_MAGNITUDE).any():
+        numbers = values.to_numpy() if values.dtype.kind == "f" else np.empty(0)
+        if (huge := (numbers > MAX_MAGNITUDE) | (numbers < -MAX_MAGNITUDE)).any():
             row = int(huge.argmax())
             raise self._sheet.error(
                 row,
@@ -165,7 +166,7 @@ class Interpreter:
         cells = self._sheet.columns[name]
         if not isinstance(cells, Text) and cells.dtype.kind == "M":
             return _typed_times(cells)
-        text = written_times(as_text(cells))
+        text = _written_times(as_text(cells))
         dates = self._counted_times(name, text.values) or parse_dates(text.values, self._spelling)
         return dates.spread(text.codes)
 
@@ -193,7 +194,7 @@ def holds_dates(cells: Cells, date_format: str | None) -> bool:
     return bool(len(real) and looks_dated(real, date_format).mean() >= 0.5)
 
 
-def written_times(text: Text) -> Text:
+def _written_times(text: Text) -> Text:
     """A column of times, with the cells emptied that say that there is none."""
     is_compact = matches(text.values[:_SAMPLE], r"(19|20)\d{6}.*").any()
     return _without_gaps(_without_compact_placeholders(text) if is_compact else text)
@@ -209,9 +210,8 @@ def _without_compact_placeholders(text: Text) -> Text:
 
 def _may_be_compact_days(cells: "pd.Series[Any]") -> bool:
     """Whether numbers that came with their type could be dates such as 20240131."""
-    if cells.dtype.kind != "f":
+    if cells.dtype.kind != "f" or np.fmax.reduce(numbers := cells.to_numpy(), initial=0) < _COMPACT_DAYS[0]:
         return False
-    numbers = cells.to_numpy()
     days = numbers[(numbers != 0) & (numbers != 99991231) & ~np.isnan(numbers)]
     return bool(
         len(days)

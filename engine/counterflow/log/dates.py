@@ -44,6 +44,7 @@ _RESPELLED = (  # forms that are first put in the usual order
     (r"^\w{3} (\w{3}) +(\d\d?) (\d\d:\d\d:\d\d.*) (\d{4})$", r"\2 \1 \4 \3"),  # Java's and Unix's
 )
 _MAY_NEED_RESPELLING = r"\d{8}.*|\w{3} \w{3} .*"
+_MAY_BE_DATE = r"\d{8}.*|.*\w[-/., ]+\w+[-/., ]+\d.*"  # a quick first look
 _TWO_DIGIT_ENDS = (
     r"^(?P<first>\d\d)[-/.](?:0[1-9]|1[012]|[A-Za-z]{3})[-/.](?P<last>0[1-9]|[12]\d|3[01])(?:\D|$)"
 )
@@ -67,6 +68,8 @@ class Dates:
         if offsets is None:
             return cls(utc, np.zeros(len(utc), np.int32), np.zeros(len(utc), bool))
         known = utc != NO_TIME
+        if not offsets.any():
+            return cls(utc, offsets, known)
         return cls(utc + in_microseconds(offsets) * known, offsets, known)
 
     @property
@@ -96,7 +99,7 @@ def looks_dated(values: Arrow, date_format: str | None) -> Bools:
     """Digits alone count only if all are dates, as a few amounts or ids can be so by chance."""
     if date_format and (fitting := _by_format(values, date_format).notna()).all():
         return fitting.to_numpy()
-    if not matches(values, r".*\d.*\d.*\d.*").any():
+    if not matches(values, _MAY_BE_DATE).any():
         return np.zeros(len(values), bool)
     day_first, month_first = _days(_split(_respelled(values)).field("day"))
     dated = np.isfinite(day_first) | np.isfinite(month_first)
@@ -147,7 +150,7 @@ def _formatted(values: Arrow, date_format: str) -> Dates | None:
 
 def _offsets(zoned_times: Arrow) -> NDArray[np.int32]:
     def at_end(tail: str) -> float:
-        return named_offset(zone[0], None) if (zone := re.search(r"[-+][\d:]+$", tail)) else 0.0
+        return named_offset(zone[0], None) if (zone := re.search(r"([-+][\d:]+|[A-Z]{3,5})$", tail)) else 0.0
 
     tails = pc.binary_slice(zoned_times.cast(pa.binary()), -6).cast(pa.string())
     return np.nan_to_num(_each(tails, at_end)).astype(np.int32)

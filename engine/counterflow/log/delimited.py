@@ -89,7 +89,7 @@ def _separator(lines: Sequence[str]) -> str:
     """The one under which the most rows are as wide as the header."""
 
     def agreement(separator: str) -> int:
-        top = _top(lines, separator)
+        top = _top(lines, separator) if any(separator in line for line in lines) else []
         header = find_header(top)
         if header is None or len(top[header]) < 2:
             return 0

@@ -8,10 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from counterflow.log.clocks import is_clock, joined_time, time_parts
-from counterflow.log.columns import holds_dates, written_times
+from counterflow.log.columns import Interpreter, holds_dates
 from counterflow.log.converted import ACTIVITY, END, START
+from counterflow.log.placeholders import placeholders
 from counterflow.log.roles import CASE_PREFIX, activity_columns, case_columns, given_columns
-from counterflow.log.sheet import Cells, Sheet, Text, cells_at, codes_of, listing
+from counterflow.log.sheet import Sheet, Text, cells_at, codes_of, listing
 from counterflow.log.stacking import stacked_cells
 from counterflow.settings import Reading
 from counterflow.values import Bools
@@ -34,7 +35,7 @@ def is_wide(sheet: Sheet, reading: Reading) -> bool:
 
 
 def one_row_per_event(sheet: Sheet, reading: Reading) -> tuple[Sheet, Reading]:
-    """With the settings that read the result. An empty cell is a step that did not happen."""
+    """With the settings that read the result. An empty cell or a placeholder is a step that did not happen."""
     ids, parts = case_columns(sheet, reading), _time_columns(sheet, reading)
     times = {
         name: joined_time(sheet, each) if len(each) > 1 else sheet.columns[name]
@@ -49,7 +50,12 @@ def one_row_per_event(sheet: Sheet, reading: Reading) -> tuple[Sheet, Reading]:
         for role in (END, START)
         if any(role in names for names in steps.values())
     }
-    happened = np.any([_is_filled(cells) for cells in stacks.values()], axis=0)
+    names = list(steps)
+
+    def place(cell: int) -> str:
+        return f"{sheet.place(cell % sheet.rows)}, step '{names[cell // sheet.rows]}'"
+
+    happened = _has_a_time(replace(sheet, columns=dict(stacks), place=place, notes=[]), reading)
     row, step = np.nonzero(happened.reshape(len(steps), sheet.rows).T)
     used = {part for each in parts.values() for part in each}
     columns = {
@@ -57,8 +63,8 @@ def one_row_per_event(sheet: Sheet, reading: Reading) -> tuple[Sheet, Reading]:
         for name, cells in sheet.columns.items()
         if name not in used
     }
-    columns |= {role: cells_at(cells, step * sheet.rows + row) for role, cells in stacks.items()}
-    names = list(steps)
+    cell = step * sheet.rows + row
+    columns |= {role: cells_at(cells, cell) for role, cells in stacks.items()}
     columns[ACTIVITY] = Text.of([pa.DictionaryArray.from_arrays(step.astype(np.int32), pa.array(names))])
     sheet.notes.append(
         f"Read each row as a case, with the steps {listing(steps, 40)}. "
@@ -66,12 +72,7 @@ def one_row_per_event(sheet: Sheet, reading: Reading) -> tuple[Sheet, Reading]:
     )
     if stepless := sheet.rows - len(np.unique(row)):
         sheet.notes.append(f"Cases that have no time for any step, and were left out: {stepless:,}.")
-    events = replace(
-        sheet,
-        columns=columns,
-        rows=len(row),
-        place=lambda n: f"{sheet.place(int(row[n]))}, step '{names[step[n]]}'",
-    )
+    events = replace(sheet, columns=columns, rows=len(row), place=lambda event: place(int(cell[event])))
     chosen = {"case_column": ids, "timestamp_column": (END,), "start_column": (START,) * (START in stacks)}
     return events, reading.model_copy(update=chosen)
 
@@ -100,5 +101,7 @@ def _steps(names: list[str]) -> dict[str, dict[str, str]]:
     return {paired.get(name, name): phases[paired[name]] if name in paired else {END: name} for name in names}
 
 
-def _is_filled(cells: Cells) -> Bools:
-    return np.asarray(written_times(cells).codes >= 0 if isinstance(cells, Text) else cells.notna())
+def _has_a_time(stacks: Sheet, reading: Reading) -> Bools:
+    times = list(Interpreter(stacks, reading).times(list(stacks.columns)).values())
+    real = [dates.known & ~unreal for dates, unreal in zip(times, placeholders(*times), strict=True)]
+    return np.asarray(np.any(real, axis=0))
