@@ -88,7 +88,7 @@ def test_a_wait_split_by_reminders_is_a_symptom_on_both_sides_and_reported_whole
     source = catalogue(simulated(weekly_reminders))
     assert symptoms(source) == {"count(Nudge)", "total_duration(Nudge)"}
     slowest = source.table([])["duration()"].values.argmax()
-    assert source.time_spent([slowest])[0][0].feature.name == "total_duration(Reply, Nudge)"
+    assert source.time_spent([slowest])[0][0].feature.name == "total_duration(Reply)"
 
 
 @pytest.mark.parametrize("usual", [0.5, 1, 2, 5])

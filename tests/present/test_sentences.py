@@ -12,6 +12,7 @@ from counterflow.present import remarks
 from counterflow.present.customer import CustomerLetter
 from counterflow.present.phrases import chance, contrasted, meets, same
 from counterflow.present.sentences import Narrator, caption, condition
+from counterflow.present.timeline import where_time_went
 from counterflow.questions.disclosure import Disclosure
 from counterflow.questions.results import (
     Answer,
@@ -180,7 +181,7 @@ def test_where_the_time_went_gives_the_excess_that_orders_it():
         TimeSpent(feature("Rework", Kind.DURATION), 2 * DAY, 0.0, 0.2),
         TimeSpent(feature("Delivery", Kind.DURATION), 8 * DAY, 7 * DAY, 0.8),
     ]
-    assert remarks.where_time_went(spent) == (
+    assert where_time_went(spent) == (
         "Where the time went: Rework was 2 days (typically none; 20% of the time) and "
         "Delivery was 8 days (1 day over the typical 7 days; 80% of the time)."
     )

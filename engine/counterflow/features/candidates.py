@@ -33,20 +33,7 @@ def candidates(target: Target, vocabulary: Vocabulary) -> list[Term]:
     return [term for term in terms if _admitted(term, target)]
 
 
-def stretches(target: Target, vocabulary: Vocabulary) -> list[Term]:
-    """The target's time, cut up by activity. The pieces of a wait that a timer splits are put together."""
-    process, awaited = vocabulary.process, vocabulary.process.timers.awaited
-    return [
-        term
-        for step in process.by_activity
-        if step not in awaited
-        for term in _totals(vocabulary, step, *(timer for timer in awaited if awaited[timer] == step))
-        if target.holds(term) and not target.own_step
-    ]
-
-
 def _totals(vocabulary: Vocabulary, *steps: str) -> list[Term]:
-    """Over all activities they add up to a case's duration, overlaps aside."""
     words = ("total_waiting", "total_duration") if vocabulary.process.log.has_starts else ("total_duration",)
     return [vocabulary.call(word, Takes.STEPS, *steps) for word in words]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from counterflow import progress
 from counterflow.errors import InputError
-from counterflow.features.candidates import candidates, stretches
+from counterflow.features.candidates import candidates
 from counterflow.features.join import joined
 from counterflow.features.measures.definition import Term
 from counterflow.features.offer import Offer
@@ -15,7 +15,7 @@ from counterflow.features.process import Process
 from counterflow.features.situations import Phase, whole_cases
 from counterflow.features.table import NO_TARGET, Column, Nature, SituationTable
 from counterflow.features.target import Target
-from counterflow.features.time_spent import TimeSpent, time_spent
+from counterflow.features.time_spent import TimeSpent, TimeUse
 from counterflow.features.timeline import Step, timeline
 from counterflow.features.vocabulary import Vocabulary
 from counterflow.log.event_log import MICROSECONDS, EventLog
@@ -60,7 +60,11 @@ class Catalogue:
         return {name for name in table.columns if _usually_by(every[name].moments, point)}
 
     def time_spent(self, rows: Ints) -> list[tuple[TimeSpent, ...]]:
-        return time_spent(self._rows, self._stretches, np.asarray(rows))
+        return self.time_use.spent(np.asarray(rows))
+
+    @cached_property
+    def time_use(self) -> TimeUse:
+        return TimeUse(self.target)
 
     def timeline(self, row: int) -> tuple[Step, ...]:
         return timeline(self.target.situations, row)
@@ -108,12 +112,6 @@ class Catalogue:
                 f"Cases with the same {self.process.parent} are resampled together. --cluster names another id."
             )
         return tuple(notes)
-
-    @cached_property
-    def _stretches(self) -> list[Column]:
-        return [
-            self._column(term) for term in stretches(self.target, self._vocabulary) if self._informs(term)
-        ]
 
     def _informs(self, term: Term) -> bool:
         """A time does not if it is always 0, or if it is the target under another name."""

@@ -45,6 +45,7 @@ class Feature:
     part: bool = False  # a stretch of the target's own time
     attribute: str | None = None  # of the log, or the column of a table, that it reads
     wait: bool = False  # how long a step was waited for
+    loop: bool = False  # it counts an activity that sends the case round again
     ending: bool = False  # measured at an activity that decides how a case ends
     closing: bool = False  # and which is itself one of the rival endings
 

@@ -57,6 +57,12 @@ class Target:
         moments = np.where(column.moments > self.column.moments, self.column.moments, column.moments)
         return replace(column, feature=self._related(column.feature, term), moments=moments)
 
+    def feature(self, term: Term) -> Feature:
+        """Without measuring it."""
+        return self._related(
+            self.vocabulary.column(term, term.over(self.situations.take(self.numbers[:0]))).feature, term
+        )
+
     @cached_property
     def own_step(self) -> str | None:
         """The step whose instances are the situations of an event target."""
@@ -126,6 +132,9 @@ class Target:
             ending=activities <= endings.deciding,
             closing=activities <= endings.rivals,
         )
+        if measure.nature is Nature.OCCURRENCE:
+            order = process.rhythm.order
+            feature = replace(feature, loop=bool(order.loops_to[order.numbers((term.step,))].any()))
         if term.step == self.own_step or measure.nature is Nature.OCCURRENCE:
             return feature
         return replace(

@@ -1,5 +1,6 @@
 """A situation's events, for showing."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,9 @@ class Step:
     end: float
     resource: str | None
     row: int = -1  # of the instance in the log; -1 if it did not really happen
+    ready: float = math.nan  # when its wait began
+    utc_offset: float = 0.0  # seconds to add for the log's own clock time
+    other_run: bool = False  # it is done in runs, and a counterfactual has it in another
 
 
 def timeline(situations: Situations, row: int) -> tuple[Step, ...]:
@@ -30,6 +34,8 @@ def timeline(situations: Situations, row: int) -> tuple[Step, ...]:
             int(log.end[i]) / MICROSECONDS,
             None if pd.isna(resource) else str(resource),
             int(i),
+            float(process.instances.ready[i]),
+            float(log.utc_offset[i]),
         )
         for i, resource in zip(rows, resources, strict=True)
     )

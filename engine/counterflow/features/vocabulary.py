@@ -107,6 +107,8 @@ class Vocabulary(Names):
     def _label(self, term: Term) -> str:
         if term.is_attribute and term.step:
             return self.recording.label(term.arguments[0], term.step)
+        if term.step and term.measure.word.endswith("duration") and not self.process.log.has_starts:
+            return f"the time until {term.step}"
         listed = " and ".join(filter(None, (", ".join(term.arguments[:-1]), *term.arguments[-1:])))
         return term.measure.label.format(*term.arguments, all=listed)
 

@@ -4,11 +4,10 @@ import math
 import shlex
 from collections.abc import Sequence
 
-from counterflow.features.time_spent import TimeSpent
 from counterflow.present.phrases import amount, chance, counted, listed, opening, signed
 from counterflow.present.sentences import Narrator, condition
+from counterflow.present.timeline import closed_days_words
 from counterflow.questions.results import Answer, Attribution, Obstacle, Sensitivity, Situation, Status
-from counterflow.values import format_duration
 
 STATUS_WORDS = {
     Status.REACHED: "Fixable",
@@ -39,6 +38,9 @@ def verdict(narrator: Narrator, answer: Answer, confidence: float) -> str:
     reason = _OBSTACLES[answer.obstacle or Obstacle.NO_PATH].format(
         helps="would help" if running else "would have helped", target=narrator.target.label
     )
+    if answer.closed_days and answer.obstacle in (Obstacle.NO_PATH, Obstacle.NO_ROOM):
+        reason = "No lever of this case moves them."
+    reason = f"{closed_days_words(answer.closed_days)} {reason}" if answer.closed_days else reason
     return " ".join([reason + _closest(narrator, answer), *_refusals(narrator, answer), *_facts(answer)])
 
 
@@ -75,22 +77,6 @@ def _closest(narrator: Narrator, answer: Answer) -> str:
     if answer.closest is None:
         return f" None brings it nearer{short and f', so it{short}'}."
     return f" The closest attempt{short}: {narrator.sentence(answer.situation, answer.closest)}"
-
-
-def where_time_went(spent: Sequence[TimeSpent]) -> str:
-    """Delays far smaller than the largest go unsaid."""
-    least = (spent[0].seconds - spent[0].typical) / 10
-    stretches = (_stretch(each) for each in spent[:_MOST_NAMED] if each.seconds - each.typical >= least)
-    return f"Where the time went: {listed(stretches)}."
-
-
-def _stretch(spent: TimeSpent) -> str:
-    """The excess comes first, as the stretches are in its order."""
-    took, excess, typical = map(
-        format_duration, (spent.seconds, spent.seconds - spent.typical, spent.typical)
-    )
-    against = f"{excess} over the typical {typical}" if spent.typical else "typically none"
-    return f"{spent.feature.label} was {took} ({against}; {spent.share:.0%} of the time)"
 
 
 def why(narrator: Narrator, attribution: Attribution) -> str:

@@ -17,7 +17,7 @@ from counterflow.present.export import number
 from counterflow.present.frames import answers_frame
 from counterflow.present.segments import era_dict, era_sentence
 from counterflow.present.sentences import caption
-from counterflow.present.timeline import timeline_records
+from counterflow.present.timeline import spent_record, timeline_records, where_time_went
 from counterflow.present.view import Json, Plottable
 from counterflow.questions.drivers.results import Era
 from counterflow.questions.results import Answer, Change, Outcome, Situation, Status
@@ -199,7 +199,7 @@ class Result(OfSituation, Plottable):
         """Where a running case is heading, and where the time went."""
         unchanged = self.answer.unchanged
         heading = [self.context.narrator.sentence(self.subject, unchanged)] if unchanged else []
-        return [*heading, remarks.where_time_went(self.time_spent)] if self.time_spent else heading
+        return [*heading, where_time_went(self.time_spent)] if self.time_spent else heading
 
     @cached_property
     def era(self) -> Era | None:
@@ -225,7 +225,7 @@ class Result(OfSituation, Plottable):
     @property
     def command(self) -> str | None:
         """The command that makes the largest stretch of time the target."""
-        return self.context.command(self.time_spent[0], self.case) if self.time_spent else None
+        return self.context.command(self.time_spent[0], self.case) if self._has_parts else None
 
     def for_customer(self) -> CustomerLetter:
         """Only the changes and the outcome: nothing of the model, the staff or other cases."""
@@ -242,7 +242,7 @@ class Result(OfSituation, Plottable):
         return [*blocks, *map(Paragraph, self.afterword), *self.next_question()]
 
     def next_question(self) -> list[Block]:
-        return self.context.invitation(self.time_spent[0], self.case) if self.time_spent else []
+        return self.context.invitation(self.time_spent[0], self.case) if self._has_parts else []
 
     def to_dict(self) -> Json:
         answer = self.answer
@@ -258,7 +258,7 @@ class Result(OfSituation, Plottable):
             "facts": {each.feature: each.reason for each in answer.facts},
             "closest": answer.closest and self._told(answer.closest),
             "unchanged": answer.unchanged and self._told(answer.unchanged),
-            "time_spent": [_stretch(each) for each in self.time_spent],
+            "time_spent": [spent_record(each) for each in self.time_spent],
             "command": self.command,
             "why": self._why(),
             "era": self.era and era_dict(self.era),
@@ -282,6 +282,11 @@ class Result(OfSituation, Plottable):
 
         outcomes = [*(each.outcome for each in self.explanations), self.answer.closest, self.answer.unchanged]
         return outcomes_figure(self.context.narrator, self.subject, list(filter(None, outcomes)))
+
+    @property
+    def _has_parts(self) -> bool:
+        """Whether a stretch of its time would make another question."""
+        return bool(self.time_spent) and self.time_spent[0].share < 1
 
     def _told(self, outcome: Outcome) -> Json:
         return Counterfactual(self.context, self.subject, outcome).to_dict()
@@ -313,8 +318,3 @@ def _moves(changes: Sequence[Change]) -> dict[str, dict[str, Plain]]:
         }
         for change in changes
     }
-
-
-def _stretch(spent: TimeSpent) -> Json:
-    numbers = {"seconds": spent.seconds, "typical": spent.typical, "share": spent.share}
-    return {"name": spent.feature.name} | {key: number(value) for key, value in numbers.items()}

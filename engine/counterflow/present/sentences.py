@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from counterflow.features.table import Feature
 from counterflow.goal import Goal
@@ -21,8 +22,10 @@ from counterflow.present.phrases import (
     span,
     worded,
 )
+from counterflow.present.timeline import run_caught
 from counterflow.questions.rerouting import as_levers
 from counterflow.questions.results import Change, Outcome, Situation
+from counterflow.questions.together import NONE
 from counterflow.values import Kind
 
 CORRELATIONAL = "This is correlational: it shows what goes together, not what acting on it would do."
@@ -40,8 +43,9 @@ class Narrator:
 
     def sentence(self, situation: Situation, outcome: Outcome) -> str:
         """What the changes would have done, how sure that is, and what to beware of."""
-        effects = _effects(outcome.effects, situation.running)
-        parts = [f"{_premise(outcome, situation.running)}, {self.result(situation, outcome)}{effects}."]
+        effects, run = _effects(outcome.effects, situation.running), run_caught(outcome.timeline)
+        result = self.result(situation, outcome) + (run and f", with {run}")
+        parts = [f"{_premise(outcome, situation.running)}, {result}{effects}."]
         if outcome.probability is not None:
             parts.append(f"Chance of meeting the goal: {chance(outcome.probability)}.")
         if likely := self.likely_range(outcome):
@@ -119,18 +123,57 @@ class Narrator:
         return "it" if _claim(self.target) else label, "was", "be", "been"
 
 
-def condition(changes: Sequence[Change], running: bool) -> str:
+def condition(changes: Sequence[Change], running: bool, compared: bool = False) -> str:
     """As in "Had Complexity been 5 instead of 7", or "If Complexity is 5" for a running case."""
     if not changes:
         return "Left as it is" if running else "Had nothing changed"
-    verb = "is" if running else "been"
-    clauses = (f"{subject} {verb} {state}" for subject, state in map(_setting, as_levers(changes)))
+    clauses = (_clause(change, running) + compared * _as_in(change) for change in as_levers(changes))
     return f"{'If' if running else 'Had'} {listed(clauses)}"
+
+
+def _clause(change: Change, running: bool) -> str:
+    """A route reads as people say it."""
+    feature, before, after = change.feature, change.before, change.after
+    verb = "is" if running else "been"
+    if feature.loop and after == 0:
+        return f"it {'is not' if running else 'not been'} sent back at {feature.activity}"
+    if feature.label == "the route":
+        new, old = feature.scale.format(after), feature.scale.format(before)
+        if new == NONE:
+            return f"{'it' if math.isnan(before) else old} {verb} skipped"
+        rival = "" if math.isnan(before) or old == NONE else f" instead of {_without_shared_words(old, new)}"
+        return f"it {'goes' if running else 'gone'} through {new}{rival}"
+    subject, state = _setting(change)
+    if change.usual:
+        done = "taken up" if feature.label.startswith("the wait") else "done"
+        subject, state = (
+            (subject, state)
+            if change.usual.repeated or not feature.activity
+            else (feature.activity, f"{done} within {state}")
+        )
+    return f"{subject} {verb} {state}"
+
+
+def _without_shared_words(text: str, beside: str) -> str:
+    """As in "Ship by partner instead of by forwarder", where both begin with "Ship by"."""
+    words, others = text.split(), beside.split()
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(words[:-1], others, strict=False))))
+    return " ".join(words[max(shared - 1, 0) :])
+
+
+def _as_in(change: Change) -> str:
+    if change.usual is None:
+        return ""
+    cases = "the cases of that month" if change.usual.of_the_month else "all cases"
+    return f" (as in {change.usual.share:.0%} of {cases})"
 
 
 def _premise(outcome: Outcome, running: bool) -> str:
     """A decision that the user has not named may be a finding, so the sentence asks."""
-    words, assumed = condition(outcome.changes, running), {feature.name for feature in outcome.assumed}
+    words, assumed = (
+        condition(outcome.changes, running, compared=True),
+        {feature.name for feature in outcome.assumed},
+    )
     levers = (each.choice or each.feature for each in outcome.changes if each.feature.name in assumed)
     subjects = list(dict.fromkeys("the route" if _counts_activity(each) else each.label for each in levers))
     if not subjects:
@@ -192,7 +235,10 @@ def _times(count: float) -> str:
 
 def _effects(effects: Sequence[Change], running: bool) -> str:
     """The features that move along, in brackets. What goes with a skipped activity goes without saying."""
-    clauses = [_effect(effect, running) for effect in effects if not math.isnan(effect.after)]
+    told = (
+        each for each in effects if not (math.isnan(each.after) or (each.feature.total and each.after == 0))
+    )
+    clauses = [_effect(effect, running) for effect in told]
     more = len(clauses) - _MOST_EFFECTS
     rest = f", with {counted(more, 'further effect')}" if more > 0 else ""
     return f" ({listed(clauses[:_MOST_EFFECTS])}{rest})" if clauses else ""

@@ -4,7 +4,7 @@ Times are seconds since 1970, UTC. A clock's *reading* counts only the seconds i
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,7 @@ _MOST_STRAYS = 0.1  # of the events
 _NEARLY_ALWAYS = 0.87  # a clock that is open for more than six days' hours has only lulls
 _UNSEEN = 0.5  # log-likelihood against a slot being open in which nothing ever waited
 _BUSY_DAY = 8  # events. A day that expects so many has none by chance once in 3,000
+_LONGEST_RUN = 1800.0  # seconds
 _FAR = 8e9  # seconds around the log in which a clock can be read
 _TIMETABLE_DAYS = 80 * 365  # on either side of the log's middle; beyond them every clock runs like the wall's
 _STRAY_DATES = 0.0001  # of the events, at either end of the log
@@ -52,9 +53,15 @@ class Clock:
         return np.asarray(self.slots.reshape(7, _PER_DAY).any(axis=1))
 
     @property
-    def hours(self) -> float:
-        """Open ones in a week."""
-        return float(self.slots.sum() * SLOT / 3600)
+    def all_day(self) -> "Clock":
+        """Open around the clock on its days."""
+        return replace(self.of(np.repeat(self.days, _PER_DAY)), keeps_holidays=self.keeps_holidays)
+
+    @property
+    def is_run(self) -> bool:
+        """Whether its work gets done at set times, in brief runs or on one date of the week."""
+        lengths = np.diff(self.edges)[::2]
+        return bool(lengths.max() * SLOT <= _LONGEST_RUN or lengths.tolist() == [_PER_DAY])
 
 
 WALL = Clock()

@@ -50,7 +50,9 @@ def learn_order(events: Events, finished: Bools, whole_days: bool) -> Order:
     counts = np.bincount(case * size + step, minlength=len(events.sample) * size).reshape(-1, size)
     counts[:, -1] = 0
     first = np.full(counts.shape, np.nan)
+    last = first.copy()
     np.fmin.at(first, (case, step), rows)
+    np.fmax.at(last, (case, step), rows)
     first[:, -1] = np.nan
     earlier = _earlier(first, first)
     beside = _concurrent(events, rows, step, first, first[case, step] == rows)
@@ -59,7 +61,12 @@ def learn_order(events: Events, finished: Bools, whole_days: bool) -> Order:
     is_step = ((step[:, None] == np.arange(size)) & ended[case, None]).astype(np.float32).T
     to_come = is_step @ (first[case] > rows[:, None]) / np.maximum(is_step @ ~had, 1)
     return Order(
-        names, earlier > earlier.T, beside, *sittings, *_routes(counts[ended]), to_come.astype(float)
+        names,
+        earlier > earlier.T,
+        beside,
+        *sittings,
+        *_routes(counts[ended], _earlier(first[ended], last[ended])),
+        to_come.astype(float),
     )
 
 
@@ -116,7 +123,8 @@ def _sittings(events: Events, rows: Ints, step: Ints, had: Bools, whole_days: bo
     return sits_with, sits_with & ~automatic
 
 
-def _routes(counts: Ints) -> tuple[Bools, Bools, Bools]:
+def _routes(counts: Ints, followed: Ints) -> tuple[Bools, Bools, Bools]:
+    """`followed` has the number of cases in which one activity has the other after it."""
     has = (counts > 0).astype(float)
     lacks = 1 - has
 
@@ -128,6 +136,7 @@ def _routes(counts: Ints) -> tuple[Bools, Bools, Bools]:
     needs = ((lacks.T @ has <= _SLIPS * expected) & (expected >= _EXPECTED)).T
     repeated = (counts > 1).astype(float)
     loops_to = (mean(repeated, has) - mean(repeated, lacks) >= 1 / 2) & lacks.any(axis=0)[:, None]
+    loops_to &= followed > has.sum(axis=0)[:, None] / 2
     added = mean(counts.astype(float), has) - mean(counts.astype(float), lacks)
     brings = (added >= _NEARLY_ALL) & (needs.T | loops_to)
     others = ~np.eye(len(needs), dtype=bool)

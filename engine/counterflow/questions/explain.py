@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from counterflow.features.table import Nature
 from counterflow.features.time_spent import TimeSpent
 from counterflow.questions.batches import answered, in_batches
 from counterflow.questions.choosing import siblings
 from counterflow.questions.inquiry import Inquiry
-from counterflow.questions.results import Answer, Status
-from counterflow.values import Ints, Kind
-
-_TELLING = 1 / 20  # minutes between events do not explain a target of months, as one between dates can be
+from counterflow.questions.results import Answer, Change, Status
+from counterflow.values import Ints
 
 
 def explain(inquiry: Inquiry, rows: Ints) -> Iterator[list[Answer]]:
@@ -23,24 +22,37 @@ def explain(inquiry: Inquiry, rows: Ints) -> Iterator[list[Answer]]:
     for batch in answered(table, in_batches(rows, questions), settings.n_jobs, settings.scheduler):
         spent = _time_spent(inquiry, batch)
         yield [
-            replace(
-                answer, siblings=of_case(answer.situation), time_spent=spent.get(answer.situation.row, ())
-            )
-            for answer in batch
+            _completed(inquiry, each, of_case(each.situation), spent.get(each.situation.row, ()))
+            for each in batch
         ]
 
 
-def _time_spent(inquiry: Inquiry, answers: Sequence[Answer]) -> dict[int, tuple[TimeSpent, ...]]:
-    """Answers about a duration also say where the time went."""
-    late = [answer for answer in answers if answer.status is not Status.ALREADY_MET]
-    if not late or inquiry.target.scale.kind is not Kind.DURATION:
-        return {}
-    found = inquiry.fit.source.time_spent(np.array([answer.situation.row for answer in late]))
-    wholes = (
-        answer.unchanged.predicted if answer.unchanged else answer.situation.observed for answer in late
+def _completed(
+    inquiry: Inquiry, answer: Answer, siblings: tuple[int, ...], spent: tuple[TimeSpent, ...]
+) -> Answer:
+    """With what only the whole log can tell."""
+
+    def compared(change: Change) -> Change:
+        if not (change.feature.wait and change.after < change.before):
+            return change
+        return replace(
+            change, usual=inquiry.fit.wait(change.feature.name)[0].usual(answer.situation.row, change.after)
+        )
+
+    explanations = tuple(
+        replace(each, outcome=replace(each.outcome, changes=tuple(map(compared, each.outcome.changes))))
+        for each in answer.explanations
     )
-    return {
-        answer.situation.row: spent
-        for answer, spent, whole in zip(late, found, wholes, strict=True)
-        if not sum(stretch.seconds for stretch in spent) < _TELLING * abs(whole)
-    }
+    closed = sum(stretch.closed_days for stretch in spent)
+    scale, without = inquiry.target.scale, np.array(answer.situation.observed - closed)
+    is_the_excess = closed > 0 and scale.numeric and not scale.working and inquiry.goal.met(without)
+    closed = closed if is_the_excess else 0.0
+    return replace(answer, explanations=explanations, siblings=siblings, time_spent=spent, closed_days=closed)
+
+
+def _time_spent(inquiry: Inquiry, answers: Sequence[Answer]) -> dict[int, tuple[TimeSpent, ...]]:
+    """Answers about a time also say where it went."""
+    rows = [answer.situation.row for answer in answers if answer.status is not Status.ALREADY_MET]
+    if inquiry.target.nature is not Nature.TIME:
+        return {}
+    return dict(zip(rows, inquiry.fit.source.time_spent(np.array(rows, dtype=np.int64)), strict=True))

@@ -31,6 +31,8 @@ def refusals(trial: Trial, situations: Ints) -> list[tuple[Refusal, ...]]:
                 reason = "it is already past in this case"
             elif limited[i]:
                 reason = _IN_THE_CASE.get(Cell(cells[i]), "its range and limits leave no other value")
+            elif lever.feature.wait:
+                reason = "fewer than a quarter of comparable cases waited less, or it was closed until then"
             else:
                 reason = "no case like this one had another value"
             found[i].append(Refusal(lever.name, reason))

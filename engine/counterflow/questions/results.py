@@ -113,6 +113,9 @@ class Answer:
     sensitivities: tuple[Sensitivity, ...] = ()
     siblings: tuple[int, ...] = ()  # other situations of the case that met the goal
     time_spent: tuple[TimeSpent, ...] = ()
+    closed_days: float = (
+        0.0  # the seconds of its waits that lay on them, if without those it would have met the goal
+    )
     refusals: tuple[Refusal, ...] = ()  # where nothing was found: the levers that could not be used
     cut_short: Outcome | None = None  # and a plan that does not count, as the case would have ended otherwise
     facts: tuple[Refusal, ...] = ()  # and the facts that explain the miss, strongest first

@@ -26,6 +26,7 @@ class Usual:
 
     share: float
     of_the_month: bool  # else of the whole log
+    repeated: bool  # it is the sum of several waits, each of which is compared
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,10 @@ class Comparable:
             return float(np.searchsorted(waits, value / self.instances[row] + 1e-6) / max(len(waits), 1))
 
         monthly = share(self._by_month.get(self.month[row], np.zeros(0)))
-        return Usual(monthly, True) if monthly >= _QUARTER else Usual(share(self.overall), False)
+        of_the_month = monthly >= _QUARTER
+        return Usual(
+            monthly if of_the_month else share(self.overall), of_the_month, bool(self.instances[row] > 1)
+        )
 
     @cached_property
     def _by_month(self) -> dict[int, Floats]:

@@ -16,6 +16,7 @@ from counterflow.replay.layout import Arrivals
 from counterflow.replay.timeline import Timeline
 from counterflow.values import Bools, Floats, Ints
 
+_BETWEEN_RUNS = 43_200.0  # seconds; a run that is nearer than this has the same date, and is not worth naming
 _GOLDEN = 0.6180339887  # steps of this size spread one uniform draw into many
 
 
@@ -65,17 +66,26 @@ class Laid:
 
     def steps(self) -> Iterator[tuple[Step, ...]]:
         """Each counterfactual's, in order of their ends. No reminder is sent once the wait is over."""
-        timeline = self.timeline
-        firsts = self.chart.first[self.scenarios.route].tolist()
-        columns = (each.T.tolist() for each in (self.activity, self.start, self.end))
-        for first, activities, starts, ends in zip(firsts, *columns, strict=True):
+        timeline, waits, timetable = self.timeline, self.timeline.layout.waits, self.timeline.layout.timetable
+        visits = self.chart.first[self.scenarios.route] + np.arange(len(self.activity))[:, None]
+        rows = self.chart.row.take(visits, mode="clip")
+        in_runs = np.array([clock.is_run for clock in timetable.clocks])[waits.clock[rows]] & (rows >= 0)
+        other_run = in_runs & (np.abs(self.start - waits.start[rows]) > _BETWEEN_RUNS)
+        fields = (
+            self.activity,
+            self.start,
+            self.end,
+            rows,
+            self.ready,
+            timetable.zone.offset(self.start),
+            other_run,
+        )
+        for columns in zip(*(each.T.tolist() for each in fields), strict=True):
             shown, over = [], np.inf
-            for place, activity in reversed(list(enumerate(activities))):
-                if activity < 0 or (timeline.reminders[activity] and starts[place] > over):
-                    continue
-                over = over if timeline.reminders[activity] else starts[place]
-                row = int(self.chart.row[first + place])
-                shown.append(Step(timeline.activities[activity], starts[place], ends[place], None, row))
+            for activity, start, end, *rest in reversed(list(zip(*columns, strict=True))):
+                if activity >= 0 and not (timeline.reminders[activity] and start > over):
+                    over = over if timeline.reminders[activity] else start
+                    shown.append(Step(timeline.activities[activity], start, end, None, *rest))
             shown.reverse()
             yield tuple(sorted(shown, key=lambda step: step.end))
 
