@@ -201,7 +201,7 @@ def test_time_spent_compares_with_cases_of_the_same_ending(make_log, catalogue):
         2 * DAY,
         0.8,
     )
-    assert usual == ()
+    assert [each.seconds - each.typical for each in usual] == [0]
 
 
 def test_a_timeline_holds_the_situations_events(orders, catalogue):
