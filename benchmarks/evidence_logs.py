@@ -42,12 +42,15 @@ LOGS = {
     ),
     "domestic": Log(
         "bpic2020_domestic.xes.gz",
-        (("duration()", "<= 10d"), ("count(Declaration REJECTED by ADMINISTRATION)", "<= 0")),
+        (("duration()", "<= 10d"), ("between(Declaration SUBMITTED by EMPLOYEE, Request Payment)", "<= 7d")),
         "Payment Handled",
     ),
     "prepaid": Log(
         "bpic2020_prepaid.xes.gz",
-        (("duration()", "<= 30d"), ("count(Request For Payment REJECTED by ADMINISTRATION)", "<= 0")),
+        (
+            ("duration()", "<= 30d"),
+            ("between(Request For Payment SUBMITTED by EMPLOYEE, Payment Handled)", "<= 10d"),
+        ),
         "Payment Handled",
     ),
     "loans": Log(
@@ -65,18 +68,18 @@ LOGS = {
     ),
     "purchasing": Log(
         "purchasing.csv",
-        (("duration()", "<= 21d"), ("count(Amend Request for Quotation Requester)", "<= 0")),
+        (("duration()", "<= 21d"), ("between(Create Purchase Requisition, Create Purchase Order)", "<= 14d")),
         "Analyze Request for Quotation",
     ),
     "refund": Log(
         "refund.csv",
-        (("duration()", "<= 30d"), ("count(Missing documents requested)", "<= 0")),
+        (("duration()", "<= 30d"), ("between(Order created, Product received)", "<= 14d")),
         "Product received",
         {"case_column": "Order Nr.", "activity_column": "Status"},
     ),
     "credentials": Log(
         "academic_credentials.csv.gz",
-        (("duration()", "<= 14d"), ("count(Cancelar Solicitud)", "<= 0")),
+        (("duration()", "<= 14d"), ("between(Radicar Solicitud Homologacion, Validar solicitud)", "<= 2d")),
         "Validar solicitud",
     ),
 }

@@ -24,7 +24,7 @@ def attributions(trial: Trial) -> list[Attribution]:
     causes, goal, precedents = question.causes, question.goal, question.precedents
     assert goal
     numeric = table[table.target].feature.scale.numeric
-    twins = question.predictor.abduct(table, rough=True) if numeric else trial.twins
+    twins = question.predictor.abduct(table, rough=True)
     levels = np.array([_outcome(question, table, twins, causes[:count]) for count in range(len(causes) + 1)])
     if numeric:
         usual = precedents.typical[table.target]

@@ -18,6 +18,7 @@ from counterflow.replay.predictor import Twins
 from counterflow.values import Bools, Floats, Ints, Kind
 
 _CHUNK = 512
+_FINER = 4
 
 Scorer = Callable[[Floats], tuple[Floats, Floats]]
 
@@ -90,14 +91,19 @@ class Trial:
     def permits(self, index: int, values: Floats, situations: Ints) -> Bools:
         """Whether the lever at `index` may take each of `values`, a column per situation."""
         allowed = self.within_limits(index, values, situations)
+        offered = np.ones(1, dtype=bool)
+        if (opened := self._open[index]) is not None:
+            points = _points(self.levers[index])
+            if self.levers[index].ordered:
+                nearest = np.searchsorted((points[1:] + points[:-1]) / 2, np.nan_to_num(values))
+            else:
+                nearest = (values[..., None] == points).argmax(-1)
+            offered = opened[nearest, situations]
         if leeway := self._leeways.get(self.levers[index].name):
             longer = values > self.current[index, situations]
             shorter = leeway.take(situations).allows(values)
-            return np.asarray(allowed & np.where(longer, not self.question.wants_it_sooner, shorter))
-        if (opened := self._open[index]) is None:
-            return allowed
-        nearest = np.abs(np.nan_to_num(values)[..., None] - self.levers[index].grid).argmin(-1)
-        return np.asarray(allowed & opened[nearest, situations])
+            offered = np.where(longer, offered & (not self.question.wants_it_sooner), shorter)
+        return np.asarray(allowed & offered)
 
     def candidates(self, index: int) -> Floats:
         """The values to try first, a column per situation, with NaN for those that it may not take."""
@@ -222,18 +228,20 @@ class Trial:
 
     @cached_property
     def _open(self) -> list[Bools | None]:
-        """For the levers that the user did not name: the values on offer, as (values, situations)."""
-        unnamed = {*self.question.unnamed} - self._leeways.keys()
+        """For the levers that the user did not name: which of their `_points` are on offer in each situation."""
+        unnamed = {*self.question.unnamed} - (
+            self._leeways.keys() if self.question.wants_it_sooner else set()
+        )
         return [
             self._on_offer(each) if each.name in unnamed and len(each.grid) else None for each in self.levers
         ]
 
     def _on_offer(self, lever: Lever) -> Bools:
-        overlap, table = self.question.overlap, self.table
-        offered = np.ones((len(lever.grid), len(table)), dtype=bool)
+        overlap, table, points = self.question.overlap, self.table, _points(lever)
+        offered = np.ones((len(points), len(table)), dtype=bool)
         if lever.feature.nature is Nature.OCCURRENCE:
             offered &= _repeatable(lever, table)
-        return offered & overlap.on_offer(lever.name, lever.grid, table) if overlap else offered
+        return offered & overlap.on_offer(lever.name, points, table) if overlap else offered
 
     @cached_property
     def _ruled_out(self) -> dict[int, Bools]:
@@ -248,9 +256,18 @@ class Trial:
         return {index: each for index, each in lacking.items() if each.any()}
 
 
+def _points(lever: Lever) -> Floats:
+    """The grid and, where the lever has values between those, some of them."""
+    grid = lever.grid
+    if not lever.step:
+        return grid
+    between = np.interp(np.arange(0, len(grid) - 1, 1 / _FINER), np.arange(len(grid)), grid)
+    return np.union1d(grid, lever.snap(between))
+
+
 def _repeatable(lever: Lever, table: SituationTable) -> Bools:
     """Going round once more may change an outcome, but it saves no time. A deciding step stays done, or not."""
-    grid, done = lever.grid[:, None], table[lever.name].values
+    grid, done = _points(lever)[:, None], table[lever.name].values
     timed = table[table.target].feature.scale.kind is Kind.DURATION
     modest = ~(grid > (np.maximum(done, 1) if timed else done + 1))
     return np.asarray(modest & (grid > 0) & (done > 0) if lever.feature.ending else modest)

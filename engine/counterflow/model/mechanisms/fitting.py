@@ -85,7 +85,7 @@ class Pilot:
         lines = np.vstack([lines[:-1], self.screen.group_means() * lines[0], lines[-1]])
         edges = np.searchsorted(design.blocks, np.arange(design.sample.weights.shape[1] + 1))
         blocks = np.array([lines[:, a:b] @ lines[:, a:b].T for a, b in pairwise(edges)])
-        grams = np.tensordot(design.sample.weights[members], blocks, 1)
+        grams = np.tensordot(self._weights(members), blocks, 1)
         slopes = np.zeros((len(members), len(terms)))
         if terms:
             inflation = _inflation(blocks, len(self.screen.terms), self.fit.dispersion, design.rows)
@@ -105,6 +105,15 @@ class Pilot:
     @cached_property
     def extremes(self) -> Extremes:
         return Extremes(self.search)
+
+    def _weights(self, members: Ints) -> Floats:
+        """Where many curves were needed, other rows would have led the search to others.
+
+        More rows then pin down only the curves that it happened to find. So the members differ as much as if they had
+        no more rows than were searched, however many there are.
+        """
+        sample, searched = self.screen.design.sample, self.search.design.rows / self.screen.design.rows
+        return (sample.weights_of(searched) if self.misfit and searched < 1 else sample.weights)[members]
 
     def _limits(self, terms: Sequence[Term]) -> Floats | None:
         """Yes or no says little of a curve's shape, so products and tangled terms end where the cases thin out."""

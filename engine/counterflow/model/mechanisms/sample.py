@@ -14,6 +14,7 @@ from counterflow.values import Floats, Ints, Kind
 BLOCKS = 96
 MOST_ROWS = 50_000
 MOST_LEVELS = 40
+_LEAST_WEIGHT = 1e-3
 FEWEST_ROWS = 8  # that must carry a term
 
 
@@ -73,14 +74,25 @@ class Sample:
         self.table = table.take(rows[order])
         self.seed, self.cluster = seed, rank
         self.blocks = rank * min(BLOCKS, self.clusters) // self.clusters
-        # The Bayesian bootstrap never loses a rare level. A shape of 1 would be exact for endless blocks and members.
-        weights = generator(seed, "members").gamma(0.8, size=(members, min(BLOCKS, self.clusters)))
-        self.weights = weights / weights.mean(axis=1, keepdims=True)
-        self.weights[0] = 1.0
+        self._members = members
+        self.weights = self.weights_of(1.0)
         self._shapes: dict[str, Shapes] = {}
 
     def __len__(self) -> int:
         return len(self.table)
+
+    def weights_of(self, share: float) -> Floats:
+        """Each member's weights of the blocks, as uneven as if there were only that share of the rows.
+
+        The Bayesian bootstrap never loses a rare level. A shape of 1 would be exact for endless blocks and members.
+        """
+        size = self._members, min(BLOCKS, self.clusters)
+        weights = np.maximum(
+            generator(self.seed, "members").gamma(0.8 * share, size=size), _LEAST_WEIGHT * (1 - share)
+        )
+        weights /= weights.mean(axis=1, keepdims=True)
+        weights[0] = 1.0
+        return np.asarray(weights)
 
     def shapes(self, name: str) -> Shapes:
         if name not in self._shapes:

@@ -27,7 +27,7 @@ def check(read: EventLog | pd.DataFrame, whole: Inquiry, most_explained: int = _
     inquiry, table = halves.inquiry, halves.inquiry.table
     judged = table.finished & table[table.target].observed
     met, later = goal.met(table[table.target].values), judged & halves.later
-    unseen = inquiry.fit.table.take(sampled(table, np.flatnonzero(later), _PREDICTED, seed))
+    unseen = inquiry.fit.learned_table.take(sampled(table, np.flatnonzero(later), _PREDICTED, seed))
     foreseen = predictions(inquiry.fit.model, unseen, goal, float(met[judged & ~halves.later].mean()))
 
     missed = sampled(table, np.flatnonzero(later & ~met), whole.settings.sample or most_explained, seed)

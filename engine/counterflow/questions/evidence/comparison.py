@@ -64,15 +64,18 @@ class Comparison:
                 for i, own in zip(which.tolist(), distances, strict=True):
                     yield places[i], self._match(plans[places[i]], own, period.start)
 
-    def precedents(self, table: SituationTable, lever: str, values: Floats) -> Ints:
-        """How many of the cases nearest to each situation had each value, as (values, situations).
+    def precedents(self, table: SituationTable, lever: str, values: Floats) -> tuple[Ints, Ints]:
+        """How many of the cases nearest to each situation had each value, as (values, situations), and of how many.
 
         An amount counts as far as some had as little, and some as much.
         """
         column, known = self.record.table[lever], self._known(lever)
         pulls = [self._pull((lever, None))] if column.feature.scale.ordered else []
         axes, counts = self.likeness.axes([lever], pulls), np.zeros((len(values), len(table)), dtype=np.int64)
-        rows = np.flatnonzero(table[lever].observed | ~table.finished)
+        rows, sizes = (
+            np.flatnonzero(table[lever].observed | ~table.finished),
+            np.zeros(len(table), dtype=np.int64),
+        )
         for which, period, distances in Neighbours(self.record, self.likeness, table).distances(rows, axes):
             seen = known[period, None]
             distances[:, np.isnan(seen[:, 0])] = np.inf
@@ -83,7 +86,8 @@ class Comparison:
             near = (distances <= radius[:, None]).astype(np.float32)
             sides = [seen == values] if self.record.is_choice(lever) else [seen <= values, seen >= values]
             counts[:, rows[which]] = np.min([near @ side.astype(np.float32) for side in sides], axis=0).T
-        return counts
+            sizes[rows[which]] = near.sum(axis=1)
+        return counts, sizes
 
     def share(self, rows: Ints, hits: Bools) -> Share:
         clustered = self.record.independence < 1

@@ -11,7 +11,7 @@ from itertools import cycle
 
 import numpy as np
 
-from counterflow.features.table import Nature, SituationTable
+from counterflow.features.table import SituationTable
 from counterflow.questions.evidence.comparison import Comparison
 from counterflow.questions.evidence.likeness import PERIOD
 from counterflow.questions.evidence.record import Record
@@ -21,6 +21,7 @@ ENDING = "/ending"  # stands for how the case ended among the features
 RULE = 9.0  # as `_surprise`: chance leaves such a gap once in 8,000 times, so it is a rule
 HINT = 3.0  # once in twenty, which is enough to keep a change that nobody asked about off the table
 UNKNOWN = 0.5  # the most that can be said for a change whose effect on such cases was never seen
+_EXCEPTIONAL = 0.02  # what fewer of the like cases had is an exception, and no option
 _SETTLED = 0.7  # of the outcome's variance
 _SIZEABLE = 20  # so many cases of one kind, none of which had a value, are a hint however rare it is
 
@@ -55,11 +56,10 @@ class Overlap:
         An amount may go beyond what like cases had where it all but settles the outcome, as the curve is then known.
         """
         record, offered = self.record, ~self._lacking(name, values, table, HINT)
-        if record.table[name].feature.nature is Nature.TIME or (
-            not record.is_choice(name) and self._settles(name)
-        ):
+        if not record.is_choice(name) and self._settles(name):
             return offered
-        return offered & (self.comparison.precedents(table, name, values) >= record.enough)
+        had, near = self.comparison.precedents(table, name, values)
+        return np.asarray(offered & (had >= np.maximum(record.enough, _EXCEPTIONAL * near)))
 
     def ruled_out(self, name: str, values: Floats, table: SituationTable) -> Bools:
         """The alternatives that cases like each situation never get, as (values, situations)."""
@@ -84,20 +84,18 @@ class Overlap:
 def _gaps(record: Record, lever: str, values: Sequence[float], evidence: float) -> list[list[Gap]]:
     """The kinds of case that never had each value, by `evidence` such as `RULE` or `HINT`.
 
-    A curve carries an amount's effect from some kinds of case to others, so for an amount only the period counts,
-    unless the outcome is no number and so shows too little of that curve.
+    A curve carries an amount's effect from some kinds of case to others, so for an amount only the period counts.
     """
     table, found = record.table, [list[Gap]() for _ in values]
     known, needed = table[lever].observed, evidence / record.independence
     if (gate := table[lever].feature.gate) in table.columns:
         known = known & (table[gate].values > 0)
-    curved = table[table.target].feature.scale.numeric and not record.is_choice(lever)
     # That one person never chooses a value makes it no less possible for their cases.
     earlier = [name for name in record.before([lever]) if name not in record.people]
     seen, wanted = table[lever].values, np.array(values)[:, None]
     # An amount must lie within what such cases had: some had as little, and some as much.
     had = seen == wanted if record.is_choice(lever) else np.vstack([seen <= wanted, seen >= wanted])
-    for name in [PERIOD] if curved else [PERIOD, ENDING, *earlier]:
+    for name in [PERIOD, ENDING, *earlier] if record.is_choice(lever) else [PERIOD]:
         traits = _values(table, name)
         rows = np.flatnonzero(known & ~np.isnan(traits))
         levels, level, sizes = np.unique(traits[rows], return_inverse=True, return_counts=True)

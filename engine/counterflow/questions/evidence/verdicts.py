@@ -8,7 +8,14 @@ import numpy as np
 
 from counterflow.features.table import SituationTable
 from counterflow.goal import Goal
-from counterflow.questions.evidence.bounds import AGREEING, OVERRULING, exceeds, least_saved, most_saved
+from counterflow.questions.evidence.bounds import (
+    AGREEING,
+    OVERRULING,
+    exceeds,
+    least_saved,
+    most_saved,
+    most_saved_on_balance,
+)
 from counterflow.questions.evidence.comparison import Comparison, Match
 from counterflow.questions.evidence.findings import Evidence, Group, Verdict
 from counterflow.questions.evidence.overlap import RULE, UNKNOWN
@@ -60,9 +67,10 @@ def _weighed(
         return outcome
 
     missed = not (math.isnan(observed) or goal.met(np.array(observed)))
-    ceiling = 1.0
+    ceiling = on_balance = 1.0
     if missed:
-        ceiling = most_saved(had, comparison.no_worse_off(match, goal, observed, stretches_moved(outcome)))
+        easier = comparison.no_worse_off(match, goal, observed, stretches_moved(outcome))
+        ceiling, on_balance = most_saved(had, easier), most_saved_on_balance(had, lacked, easier)
     direction = _direction(goal, outcome.predicted, observed, claimed - baseline)
     favoured, other = (had, lacked) if direction > 0 else (lacked, had)
     if not direction:
@@ -70,7 +78,7 @@ def _weighed(
         verdict = Verdict.CONTRADICTS if belied else Verdict.UNCLEAR
     elif exceeds(favoured, other, AGREEING):
         verdict = Verdict.AGREES
-    elif exceeds(other, favoured, OVERRULING) or ceiling < claimed / 2:
+    elif exceeds(other, favoured, OVERRULING) or on_balance < claimed / 2:
         verdict = Verdict.CONTRADICTS
     else:
         verdict = Verdict.UNCLEAR
