@@ -166,6 +166,24 @@ def test_the_users_word_on_a_role_holds(claims):
     assert [driver["feature"] for driver in found.to_dict()["drivers"]] == ["Colour"]
 
 
+def test_a_wait_for_two_runs_a_week_is_told_as_that():
+    rng = np.random.default_rng(0)
+    starts, took = rng.uniform(0, 200, 1500), rng.uniform(0, 0.5, 1500)
+    runs = np.sort(np.add.outer(7 * np.arange(40), [0.7, 3.7]).ravel())  # Mondays and Thursdays
+    paid = runs[np.searchsorted(runs, starts + took)] - starts
+    log = log_of(starts, {"Claim": [0], "Approve": [took], "Pay": [paid]})
+    found = Study(log, target="duration()", goal="<= 3d").drivers().to_dict()
+    pay, approve = found["time"]
+    assert pay["seconds"] / DAY == pytest.approx((paid - took)[paid > 3].mean(), rel=1e-3)
+    assert pay["share"] + approve["share"] == pytest.approx(1, abs=1e-3)
+    assert (pay["days"], approve["days"], pay["causes"]["schedule"] > 0.95) == (
+        ["Monday", "Thursday"],
+        [],
+        True,
+    )
+    assert "Pay is done on Mondays and Thursdays." in found["text"]
+
+
 def test_the_refunds_channel(data):
     columns = {"case_column": "Order Nr.", "activity_column": "Status"}
     study = Study(

@@ -1,15 +1,16 @@
 """The answer to `drivers`: the segments that miss most, the eras, and where the time goes."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from counterflow.features.measures.dates import WEEKDAYS
 from counterflow.features.table import Feature
 from counterflow.present.blocks import Block, Heading, Items, Paragraph, Table
 from counterflow.present.context import Context
-from counterflow.present.phrases import listed, opening
+from counterflow.present.phrases import listed
 from counterflow.present.segments import (
     clause,
     day,
@@ -23,6 +24,7 @@ from counterflow.present.segments import (
     standing,
 )
 from counterflow.present.sentences import title
+from counterflow.present.timeline import CAUSE_WORDS
 from counterflow.present.view import Json, Plottable
 from counterflow.questions.drivers.results import Driver, Era, Findings, Shift, TimeLost, Turn, WaitChange
 from counterflow.values import format_duration, format_number
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_TOLD, _MOST_DRAWN = 2, 9
+_LEAST_CAUSE = 0.02  # as a share of the wait
 _COLUMNS = (
     "feature",
     "condition",
@@ -65,12 +68,15 @@ class Drivers(Plottable):
         return list(self.findings.notes)
 
     def sentences(self) -> list[str]:
-        """The counts, the main drivers and the worst era."""
+        """The counts, the main drivers, the worst era, the largest change in a wait, and the days of runs."""
         findings, context = self.findings, self.context
         said = context.tally()
         said += [driver_sentence(driver, context.noun) for driver in findings.main_drivers[:_MOST_TOLD]]
         if findings.worst_era:
             said.append(era_sentence(findings.worst_era, context.noun))
+        if findings.wait_changes:
+            said.append(_wait_sentence(replace(findings.largest_wait_change, shifts=())))
+        said += [_days_sentence(lost) for lost in findings.time_lost if lost.days]
         if not findings.drivers and findings.tally.missed and findings.tally.met:
             said.append("No fact, decision, person or route sets the misses apart by more than chance.")
         return said
@@ -91,7 +97,7 @@ class Drivers(Plottable):
         if findings.wait_changes:
             blocks.append(Items(list(map(_wait_sentence, findings.wait_changes))))
         if findings.time_lost:
-            blocks += [Heading("Where the time of the misses goes"), *_time_blocks(findings.time_lost)]
+            blocks += [Heading("Where the time of the misses goes"), _time_table(findings.time_lost)]
         return blocks
 
     def to_dict(self) -> Json:
@@ -232,24 +238,26 @@ def _wait_dict(change: WaitChange) -> Json:
     }
 
 
-def _time_blocks(stretches: tuple[TimeLost, ...]) -> list[Block]:
+def _days_sentence(lost: TimeLost) -> str:
+    return f"{lost.feature.activity} is done on {listed(f'{WEEKDAYS[day]}s' for day in lost.days)}."
+
+
+def _time_table(stretches: Sequence[TimeLost]) -> Table:
     rows = [
         [
             title(lost.feature),
             percent(lost.share),
             format_duration(lost.seconds),
-            format_duration(lost.seconds_when_met),
-            ", ".join(f"{cause} {percent(share)}" for cause, share in lost.causes.items()),
+            "" if lost.seconds_when_met is None else format_duration(lost.seconds_when_met),
+            ", ".join(
+                f"{CAUSE_WORDS[cause]} {percent(share)}"
+                for cause, share in sorted(lost.causes.items(), key=lambda item: -item[1])
+                if share >= _LEAST_CAUSE
+            ),
         ]
         for lost in stretches
     ]
-    width = 5 if any(lost.causes for lost in stretches) else 4
-    header = ["Stretch", "Share", "Mean", "Mean where met", "Why it waited"]
-    table = Table(header[:width], [row[:width] for row in rows], numbers=(1, 2, 3))
-    rhythms = [
-        opening(f"{lost.feature.activity} is done {lost.rhythm}.") for lost in stretches if lost.rhythm
-    ]
-    return [table, Items(rhythms)] if rhythms else [table]
+    return Table(["Stretch", "Share", "Mean", "Mean where met", "Why it waited"], rows, numbers=(1, 2, 3))
 
 
 def _time_dict(lost: TimeLost) -> Json:
@@ -257,7 +265,7 @@ def _time_dict(lost: TimeLost) -> Json:
         "feature": lost.feature.name,
         "share": round(lost.share, 4),
         "seconds": round(lost.seconds, 1),
-        "seconds_when_met": round(lost.seconds_when_met, 1),
-        "causes": {cause: round(share, 4) for cause, share in lost.causes.items()},
-        "done": lost.rhythm,
+        "seconds_when_met": lost.seconds_when_met and round(lost.seconds_when_met, 1),
+        "causes": {cause.value: round(share, 4) for cause, share in lost.causes.items()},
+        "days": [WEEKDAYS[day] for day in lost.days],
     }

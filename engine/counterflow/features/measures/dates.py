@@ -20,9 +20,7 @@ from counterflow.features.table import Cell, Nature
 from counterflow.log.event_log import MICROSECONDS
 from counterflow.values import DAY, Floats, Ints, Kind, Scale, parse_duration
 
-_WEEKDAYS = Scale(
-    Kind.CATEGORY, ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-)
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _when = partial(Measure, perspective="time", nature=Nature.CIRCUMSTANCE)
 _elapsed = partial(Measure, perspective="time", nature=Nature.TIME, elapsed=True)
 
@@ -49,7 +47,7 @@ def hour(situations: Situations, step: str | None = None) -> Measured:
 def weekday(situations: Situations, step: str | None = None) -> Measured:
     clock = _clock(situations, step)
     return replace(
-        clock, values=(np.floor(clock.values / DAY) + 3) % 7, scale=_WEEKDAYS
+        clock, values=(np.floor(clock.values / DAY) + 3) % 7, scale=Scale(Kind.CATEGORY, WEEKDAYS)
     )  # 1970 began on a Thursday
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterflow.features.table import Feature
+from counterflow.profile.causes import Cause
 from counterflow.questions.drivers.conditions import Condition
 from counterflow.questions.tally import Tally
 from counterflow.roles.assessment import Role
@@ -89,10 +90,10 @@ class TimeLost:
 
     feature: Feature
     seconds: float  # the mean
-    seconds_when_met: float
+    seconds_when_met: float | None
     share: float
-    causes: dict[str, float]  # of a wait: the share of it that each reason accounts for
-    rhythm: str  # when its step gets done, if not at any time
+    causes: dict[Cause, float]  # of a wait: the share of it that each reason accounts for
+    days: tuple[int, ...]  # from Monday, if its step is done on only a few
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,10 @@ class Findings:
         """The one with most misses beyond the other eras' rate."""
         worse = (era for era in self.eras if era.bad)
         return max(worse, key=lambda era: era.misses - era.cases * era.missed_otherwise, default=None)
+
+    @property
+    def largest_wait_change(self) -> WaitChange:
+        return max(self.wait_changes, key=lambda change: abs(change.wait.after - change.wait.before))
 
     @property
     def main_turns(self) -> list[int]:

@@ -10,8 +10,9 @@ from counterflow.features.deadlines import too_late
 from counterflow.features.table import OPEN_CASES, Column, Nature, SituationTable
 from counterflow.questions.drivers.eras import History
 from counterflow.questions.drivers.rates import rate_interval
-from counterflow.questions.drivers.results import Driver, Era, Findings, WaitChange
+from counterflow.questions.drivers.results import Driver, Era, Findings, TimeLost, WaitChange
 from counterflow.questions.drivers.segments import Finding, accounted_for_by, find_segments, members
+from counterflow.questions.drivers.time_lost import time_lost
 from counterflow.questions.fit import Fit
 from counterflow.questions.inquiry import Inquiry
 from counterflow.questions.tally import Tally, judged, missed, tally
@@ -61,9 +62,10 @@ class Survey:
 def _findings(inquiry: Inquiry, counts: Tally, history: History | None) -> Findings:
     fit, goal = inquiry.fit, inquiry.goal
     table, process = fit.candidates, fit.source.process
+    rows, target = judged(table), fit.source.target
+    lost = time_lost(target, missed(table, goal), rows & ~missed(table, goal)) if target else ()
     recorded = _possible_drivers(fit, table)
-    columns = recorded + _circumstances(fit, table)
-    rows = judged(table)
+    columns = recorded + _circumstances(fit, table, lost)
     late: dict[str, Bools] = {}
     if process and history:
         steps = {column.feature.activity for column in columns if column.feature.activity}
@@ -86,7 +88,7 @@ def _findings(inquiry: Inquiry, counts: Tally, history: History | None) -> Findi
         history.eras if history else (),
         history.turns(recorded) if history else (),
         _wait_changes(fit, history, recorded) if history else (),
-        (),
+        lost,
         (*(process.log.notes if process else ()), *table.notes, *fit.notes),
     )
 
@@ -106,17 +108,22 @@ def _possible_drivers(fit: Fit, table: SituationTable) -> list[Column]:
     ]
 
 
-def _circumstances(fit: Fit, table: SituationTable) -> list[Column]:
-    """When the clock starts decides which run or weekend a case meets. A later weekday would give its time away."""
+def _circumstances(fit: Fit, table: SituationTable, lost: Sequence[TimeLost]) -> list[Column]:
+    """When the clock starts, or a case becomes ready for a run, decides which weekend or run it meets.
+
+    Any other step's weekday would only give away how long the case had taken.
+    """
     process, target = fit.source.process, table[table.target].feature
     if process is None:
         return []
-    names = ["weekday()", "hour()"]
-    if target.nature is Nature.TIME and target.activity:
-        rows = process.rows(target.activity)
+    names, awaited = ["weekday()", "hour()"], [each.feature.activity for each in lost if each.days][:1]
+    for step in filter(
+        None, [target.activity] if target.nature is Nature.TIME and target.activity else awaited
+    ):
+        rows = process.rows(step)
         previous = process.log.activity[rows[rows > process.first[process.log.case[rows]]] - 1]
         usual = [process.log.activities[np.bincount(previous).argmax()]] if len(previous) else []
-        names += [f'weekday("{step}")' for step in usual if step != target.activity]
+        names += [f'weekday("{other}")' for other in usual if other != step]
     return [column for name, column in fit.source.table(names).columns.items() if name not in table.columns]
 
 
