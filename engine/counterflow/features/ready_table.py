@@ -33,6 +33,7 @@ class ReadyTable:
     def __init__(self, frame: pd.DataFrame, settings: Settings) -> None:
         self._frame = frame.rename(columns=str).reset_index(drop=True)
         self._settings = settings
+        self._columns: dict[str, Column] = {}
         self._notes = tuple(frame.attrs.get("notes", ()))
         headers = Spellings(self._frame.columns)
         self._case, self._situation = headers.find("case"), headers.find("situation")
@@ -51,7 +52,8 @@ class ReadyTable:
     def table(self, names: Iterable[str]) -> SituationTable:
         columns = [self._column(self.resolve(name)) for name in names]
         kept = chosen(self._settings.where, len(self._frame), self.resolve, self._column)
-        return self._all_rows.with_columns(columns).take(kept)
+        table = self._all_rows.with_columns(columns)
+        return table if kept.all() else table.take(kept)
 
     def keep_only(self, names: Collection[str]) -> None:
         """Its columns are the input itself, so they all stay."""
@@ -68,6 +70,11 @@ class ReadyTable:
         return ()
 
     def _column(self, name: str) -> Column:
+        if name not in self._columns:
+            self._columns[name] = self._encoded(name)
+        return self._columns[name]
+
+    def _encoded(self, name: str) -> Column:
         values, scale = encode(self._frame[name])
         if scale.kind is Kind.NUMBER and re.fullmatch(rf"({_SPANS})\(.*\)", name):
             scale = Scale(Kind.DURATION)

@@ -1,8 +1,11 @@
 """The order in which a table's features become known, from the moments of its cells."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from counterflow.features.table import CASE_START, SituationTable
+from counterflow.values import Ints
 
 Tiers = list[list[str]]
 _ROWS = 2000
@@ -16,19 +19,30 @@ def tiers(table: SituationTable) -> Tiers:
     if not names:
         return [*calendar, [table.target]]
     rows = np.argsort(table.cases.astype(str), kind="stable")[:: max(1, len(table) // _ROWS)]
-    moments = np.array([table[name].moments[rows] for name in names])
+    # Features of the same moments and gate go together, however many attributes an event has.
+    alike: dict[tuple[bytes, str | None], list[str]] = {}
+    for name in names:
+        alike.setdefault((table[name].moments[rows].tobytes(), table[name].feature.gate), []).append(name)
+    groups, order = list(alike.values()), {name: i for i, name in enumerate(names)}
+    found = ([name for i in tier for name in groups[i]] for tier in _ordered(table, groups, rows))
+    return [*calendar, *(sorted(tier, key=order.__getitem__) for tier in found), [table.target]]
+
+
+def _ordered(table: SituationTable, groups: Sequence[Sequence[str]], rows: Ints) -> list[list[int]]:
+    moments = np.array([table[group[0]].moments[rows] for group in groups])
+    group_of, sizes = {name: i for i, group in enumerate(groups) for name in group}, list(map(len, groups))
     timed = ~np.isnan(moments)
     shared = timed.astype(np.float32) @ timed.T
     earlier = np.array([(row < moments).sum(1) for row in moments]) / np.maximum(shared, 1)
     before = (earlier >= _CLEAR) | ((earlier > 0.1) & (earlier.T == 0))
-    for i, name in enumerate(names):
-        if (gate := table[name].feature.gate) in names:
-            before[names.index(gate), i], before[i, names.index(gate)] = True, False
+    for i, group in enumerate(groups):
+        if (gate := group_of.get(table[group[0]].feature.gate or "")) is not None:
+            before[gate, i], before[i, gate] = True, False
     # How far into a case a feature lies breaks ties, and orders branches that never meet.
-    progress = (earlier * shared).sum(0) / np.maximum(shared.sum(0), 1)
+    progress = sizes @ (earlier * shared) / np.maximum(sizes @ shared, 1)
     apart = (shared == 0) & timed.any(1) & timed.any(1)[:, None]
-    weight = before * (shared + 1)
-    left = sorted(range(len(names)), key=lambda i: progress[i])
+    weight = before * (shared + 1) * np.c_[sizes]
+    left = sorted(range(len(groups)), key=lambda i: progress[i])
     result: list[list[int]] = []
     while left:
         first = left.pop(int(weight[np.ix_(left, left)].sum(0).argmin()))
@@ -39,4 +53,4 @@ def tiers(table: SituationTable) -> Tiers:
             result[-1].append(first)
         else:
             result.append([first])
-    return [*calendar, *([names[i] for i in sorted(tier)] for tier in result), [table.target]]
+    return result

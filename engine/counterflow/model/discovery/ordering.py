@@ -1,35 +1,25 @@
 """Directions that time leaves open: a search over orders, scored with the forms that are then fitted."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from counterflow import progress
+from counterflow.model.discovery.local_scores import Local, LocalScores, by_the_forms
 from counterflow.model.discovery.quick_score import QuickScore
 from counterflow.model.discovery.rules import Rules
-from counterflow.model.mechanisms.ladder import draft
 from counterflow.model.mechanisms.sample import Sample
 from counterflow.model.mechanisms.streams import generator
 from counterflow.values import Floats
 
 ORDERS = 8
 _ROWS = 2400
-_EDGE = 8.0
+_CLOSE = 20.0  # in log-likelihood: where the quick score makes less difference, the forms decide
 _SMALL, _LARGE = 12, 25
 _DEEPEST = 4
 
 Order = list[str]
-
-
-class _Local(NamedTuple):
-    """How well a feature is explained from the `offered` ones."""
-
-    offered: frozenset[str]
-    parents: frozenset[str]
-    blocks: Floats
 
 
 @dataclass(frozen=True)
@@ -55,28 +45,24 @@ def search_orders(rules: Rules, seed: int, pinned: Sequence[Sequence[str]] = ())
     best = search.leaning(best, leanings[0], ())
     orders = [best, *(search.leaning(best, leaning, pinned) for leaning in leanings[1:])]
     common = {name: set.intersection(*(set(o[: o.index(name)]) for o in orders)) for name in best}
-    return Orders(
-        orders,
-        [
-            {
-                name: rules.candidates(
-                    name, [n for n in best if n in common[name] | search.parents(name, order)]
-                )
-                for name in best
-            }
-            for order in orders
-        ],
-    )
+
+    def candidates(name: str, order: Order) -> list[str]:
+        offered = common[name] | search.parents(name, order)
+        return rules.candidates(name, [other for other in best if other in offered])
+
+    return Orders(orders, [{name: candidates(name, order) for name in best} for order in orders])
 
 
 class _Search:
+    """A large tier is searched with a quick score, and the forms are asked only about its close calls."""
+
     def __init__(self, rules: Rules, sample: Sample) -> None:
-        self._rules, self._sample = rules, sample
-        self._start = rules.first_order()
-        self._known: dict[str, list[_Local]] = {name: [] for name in self._start}
+        self._rules, self._start = rules, rules.first_order()
+        self._in_large_tier = {name for tier in rules.tiers if len(tier) > _LARGE for name in tier}
+        self._forms = LocalScores(rules, by_the_forms(sample, rules))
+        self._quick = LocalScores(rules, QuickScore(sample)) if self._in_large_tier else self._forms
         self._neighbours: dict[str, set[str]] = {name: set() for name in self._start}
-        self._outside: dict[str, set[str]] = {}
-        self._quick: QuickScore | None = None
+        self._outside: dict[str, frozenset[str]] = {}
         for done, tier in enumerate(rules.tiers):
             progress.report("Ordering simultaneous features", done, len(rules.tiers))
             self._survey(tier)
@@ -84,21 +70,18 @@ class _Search:
     def best(self) -> Order:
         order = self._start
         for group in self._groups():
-            order = self._restarted(order, group) if len(group) <= _LARGE else self._quickly(order, group)
+            order = self._restarted(order, group)
+            if group[0] in self._in_large_tier:
+                order = self._with_edges_turned(order, group, closely=True)
         return order
-
-    def _quickly(self, order: Order, group: list[str]) -> Order:
-        """A large group is ordered by a cheap score, and only its single edges are then tried with the forms."""
-        quick = copy(self)
-        quick._quick, quick._known = QuickScore(self._sample), {name: [] for name in order}
-        return self._with_edges_turned(quick._restarted(order, group), group)
 
     def _restarted(self, order: Order, group: list[str]) -> Order:
         """From several orders, as a chain cannot be turned link by link."""
         order = self._climbed(order, group)
+        small = len(group) <= _SMALL and group[0] not in self._in_large_tier
         fill = iter(sorted(group, key=order.index, reverse=True))
         starts = [[next(fill) if name in group else name for name in order]]
-        starts += [self._raised(order, name, set(), (), _DEEPEST) for name in group if len(group) <= _SMALL]
+        starts += [self._raised(order, name, set(), (), _DEEPEST) for name in group if small]
         for start in dict.fromkeys(map(tuple, starts)):
             if list(start) != order and self._rules.keeps(start):
                 climbed = self._climbed(list(start), group)
@@ -133,10 +116,10 @@ class _Search:
                 break
         return order
 
-    def _with_edges_turned(self, order: Order, group: list[str]) -> Order:
+    def _with_edges_turned(self, order: Order, group: list[str], closely: bool = False) -> Order:
         for cause, effect in self._edges(order):
             move = self._reversed(order, cause, effect) if effect in group else None
-            if move and self._gain(order, move).sum() > 0.5:
+            if move and self._gain(order, move, closely).sum() > 0.5:
                 order = move
         return order
 
@@ -167,31 +150,34 @@ class _Search:
 
     def _turned(self, order: Order, cause: str, effect: str) -> Order | None:
         """With that edge reversed, if that fits about as well and needs no further edge."""
-        move = self._reversed(order, cause, effect)
         # Only an edge whose ends have the same other parents turns freely; one may have been too weak to see.
-        if move is None or len(self.parents(effect, order) ^ self.parents(cause, order)) > 2:
+        if len(self.parents(effect, order) ^ self.parents(cause, order)) > 2:
             return None
-        if len(self._edges(move, outside=True)) > len(self._edges(order, outside=True)):
+        if (move := self._reversed(order, cause, effect)) is None:
             return None
-        gain = self._gain(order, move)
+        changed = [
+            (self._local(name, had), self._local(name, has)) for name, had, has in self._offers(order, move)
+        ]
+        if sum(len(after.parents) - len(before.parents) for before, after in changed) > 0:
+            return None
+        gain = self._gain(order, move, closely=True)
         return move if gain.sum() > -5 - 3 * gain.std() * np.sqrt(len(gain)) else None
 
     def parents(self, name: str, order: Order) -> frozenset[str]:
         """Its parents, if it has neighbours in its tier."""
         if not self._neighbours[name]:
             return frozenset()
-        return self._local(
-            name, self._outside[name] | (self._neighbours[name] & {*order[: order.index(name)]})
-        ).parents
+        earlier = self._neighbours[name].intersection(order[: order.index(name)])
+        return self._local(name, self._outside[name] | earlier).parents
 
     def _survey(self, tier: list[str]) -> None:
         """Find which features of the tier depend on each other, and on which earlier ones."""
         if sum(name not in self._rules.settled for name in tier) == 0 or len(tier) < 2:
             return
-        earlier = {name: set(self._start[: self._start.index(name)]) - set(tier) for name in tier}
+        earlier = {name: frozenset(self._start[: self._start.index(name)]) - set(tier) for name in tier}
         for name in tier:
             found = self._local(name, earlier[name] | set(tier) - {name}).parents
-            self._outside[name] = set(found) - set(tier)
+            self._outside[name] = found - set(tier)
             for other in found & set(tier):
                 self._neighbours[name].add(other)
                 self._neighbours[other].add(name)
@@ -200,47 +186,47 @@ class _Search:
                 # Under another order, a neighbour's causes may be this feature's own.
                 self._outside[name] |= self._local(name, earlier[name]).parents
 
-    def _edges(self, order: Order, outside: bool = False) -> list[tuple[str, str]]:
-        """Those within tiers, and with `outside` also those that lead into their ends."""
-        edges = [(parent, name) for name in order for parent in sorted(self.parents(name, order))]
-        return [(parent, name) for parent, name in edges if outside or parent in self._neighbours[name]]
+    def _edges(self, order: Order) -> list[tuple[str, str]]:
+        """Those within tiers."""
+        return [
+            (parent, name)
+            for name in order
+            for parent in sorted(self.parents(name, order) & self._neighbours[name])
+        ]
 
     def _reversed(self, order: Order, cause: str, effect: str) -> Order | None:
         """The effect, with its ancestors that lie between, moved up before the cause."""
         first, last = order.index(cause), order.index(effect)
-        moved = [effect]
+        moved, wanted = [effect], set(self.parents(effect, order))
         for name in reversed(order[first + 1 : last]):
-            if any(name in self.parents(other, order) for other in moved):
+            if name in wanted:
                 moved.insert(0, name)
+                wanted |= self.parents(name, order)
         move = [*order[:first], *moved, *(name for name in order[first:] if name not in moved)]
         return move if first < last and self._rules.keeps(move) else None
 
-    def _gain(self, before: Order, after: Order) -> Floats:
-        """In each block of cases."""
-        gain = np.zeros(1 if self._quick else self._sample.weights.shape[1])
-        old, new = ({name: i for i, name in enumerate(order)} for order in (before, after))
-        for name, neighbours in self._neighbours.items():
-            had, has = ({n for n in neighbours if place[n] < place[name]} for place in (old, new))
-            if had != has:
-                outside = self._outside[name]
-                gain += self._local(name, outside | has).blocks - self._local(name, outside | had).blocks
+    def _gain(self, before: Order, after: Order, closely: bool = False) -> Floats:
+        """In each block of cases, or by the quick score in all."""
+        offers, gain = list(self._offers(before, after)), np.zeros(1)
+        for name, had, has in offers:
+            gain = gain + self._local(name, has).blocks - self._local(name, had).blocks
+        if closely and offers and offers[0][0] in self._in_large_tier and abs(gain.sum()) < _CLOSE:
+            gains = [
+                self._forms(name, has).blocks - self._forms(name, had).blocks for name, had, has in offers
+            ]
+            return np.asarray(np.sum(gains, axis=0))
         return gain
 
-    def _local(self, name: str, offered: set[str]) -> _Local:
-        for known in self._known[name]:
-            if known.parents <= offered <= known.offered:
-                return known
-        progress.pulse()
-        rules = self._rules
-        candidates = rules.candidates(name, [other for other in self._start if other in offered])
-        if self._quick:
-            parents, score = self._quick(name, candidates)
-            local = _Local(frozenset(offered), parents, np.array([score]))
-        else:
-            required = [parent for parent in rules.required(name) if parent in candidates]
-            found = draft(self._sample, name, candidates, required, rough=True)
-            # Flexible forms fit a wrong direction nearly as well, so here each edge costs extra.
-            price = found.price + _EDGE * len(found.parents)
-            local = _Local(frozenset(offered), found.parents, found.blocks - price / len(found.blocks))
-        self._known[name].append(local)
-        return local
+    def _offers(self, before: Order, after: Order) -> Iterator[tuple[str, frozenset[str], frozenset[str]]]:
+        """The features whose candidate parents differ between two orders, with those under each."""
+        old, new = ({name: i for i, name in enumerate(order)} for order in (before, after))
+        for name, neighbours in self._neighbours.items():
+            mine_old, mine_new = old[name], new[name]
+            for other in neighbours:
+                if (old[other] < mine_old) != (new[other] < mine_new):
+                    had, has = ({n for n in neighbours if place[n] < place[name]} for place in (old, new))
+                    yield name, self._outside[name] | had, self._outside[name] | has
+                    break
+
+    def _local(self, name: str, offered: frozenset[str]) -> Local:
+        return (self._quick if name in self._in_large_tier else self._forms)(name, offered)

@@ -34,7 +34,7 @@ class Rules:
 
     def keeps(self, order: Sequence[str]) -> bool:
         """Whether each edge that must be there points forward."""
-        place = {name: i for i, name in enumerate(order)}
+        place = {name: i for i, name in enumerate(order)} if self._fixed else {}
         return all(place[cause] < place[effect] for cause, effect in self._fixed)
 
     def leaves_open(self, edge: Edge) -> bool:
