@@ -225,3 +225,26 @@ def a_slower_way_of_fixed_length(rng):
 )
 def test_steps_of_fixed_length_are_no_timers(simulated, catalogue, course):
     assert not symptoms(catalogue(simulated(course)))
+
+
+def test_chasing_at_uneven_times_is_a_symptom(simulated, catalogue):
+    def course(rng):
+        wait, calls = rng.gamma(2, 8), np.cumsum(rng.gamma(4, 1.5, 40))
+        days = [*calls[calls < wait], wait]
+        return [
+            ("Ask", 0),
+            *zip(["Chase"] * (len(days) - 1) + ["Reply"], np.diff(days, prepend=0), strict=True),
+        ]
+
+    assert "count(Chase)" in symptoms(catalogue(simulated(course)))
+
+
+def test_last_steps_in_either_order_leave_a_common_step_free(simulated, catalogue):
+    """Were the two orders two endings, the step that one of them always has would decide the ending."""
+
+    def course(rng):
+        last = ["Bill", "Ship"] if rng.random() < 0.5 else ["Ship", "Bill"]
+        wrapped = last[0] == "Bill" or rng.random() < 0.5
+        return [(name, 1) for name in ("Ask", *["Wrap"] * wrapped, *last)]
+
+    assert not flagged(catalogue(simulated(course)), "ending")

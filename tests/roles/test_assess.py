@@ -287,3 +287,53 @@ def test_a_patient_is_not_advised_to_be_younger(data):
     assert [
         name for name, each in found.items() if each["lever"] and "@" in name and "org:" not in name
     ] == []
+
+
+def test_a_tariff_is_a_fact_and_a_habit_that_shifts_is_a_decision():
+    numbers = iter(range(600))
+
+    def course(rng):
+        case = next(numbers)
+        own = {
+            "Postage": 5 + case // 100 + 0.5 * (rng.random() < 0.2),
+            "Rush": rng.random() < 0.1 + 0.8 * (case > 300),
+        }
+        return [("Fine", 0), ("Send", rng.exponential(1), own), ("Close", rng.exponential(1))]
+
+    found = roles(played(course, 600))
+    assert (found["Postage@Send"]["role"], found["Rush@Send"]["role"]) == ("fact", "decision")
+
+
+def test_a_step_that_one_click_records_with_the_ending_is_hindsight():
+    def course(rng):
+        yield from [
+            ("Ask", 0),
+            *[("Withdraw offer", 1)] * (rng.random() < 0.1),
+            ("Check", rng.exponential(2)),
+        ]
+        if rng.random() < 0.5:
+            yield "Grant", rng.exponential(1)
+        else:
+            wait = rng.exponential(1)
+            yield from [("Withdraw offer", wait), ("Cancel", 0)] if rng.random() < 0.6 else [("Cancel", wait)]
+
+    assert roles(played(course), "outcome(Grant, Cancel)")["count(Withdraw offer)"]["role"] == "hindsight"
+
+
+def test_a_repeated_last_step_is_how_a_case_ends():
+    log = played(lambda rng: [("Bill", 0), *[("Pay", rng.exponential(9)) for _ in range(rng.integers(1, 4))]])
+    assert roles(log)["count(Pay)"]["role"] == "fact"
+
+
+def test_a_step_that_nearly_all_cases_need_is_done_less_often_but_not_skipped():
+    def course(rng):
+        rounds = int(rng.choice([0, 1, 2, 3], p=[0.06, 0.6, 0.2, 0.14]))
+        return [
+            ("Ask", 0),
+            *[("Check", rng.uniform(2, 3)) for _ in range(rounds)],
+            ("Close", rng.uniform(1, 2)),
+        ]
+
+    results = Study(played(course), target="duration()", goal="<= 5d").explain_all()
+    advised = {each.changes.get("count(Check)", {}).get("to") for r in results for each in r.explanations}
+    assert 1 in advised and 0 not in advised

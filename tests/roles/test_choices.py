@@ -119,3 +119,24 @@ def test_any_one_of_a_tie_can_be_the_lever(named):
             n: move["to"] for n, move in (each.changes | each.effects).items()
         }
         assert after["monthly"] * after["terms"] == pytest.approx(after["amount"], rel=0.02)
+
+
+def test_a_loop_is_no_alternative():
+    def course(rng):
+        steps = ["Sign"] if rng.random() < 0.5 else ["Haggle"] * int(rng.integers(1, 4))
+        return [(name, rng.exponential(1)) for name in ("Offer", *steps, "Close")]
+
+    assert choices(played(course), target="duration()") == []
+
+
+def test_a_way_stays_a_decision_although_one_ending_needs_it():
+    def course(rng):
+        way = str(rng.choice(["Standard", "Priority"]))
+        ending = "Cancel" if way == "Standard" and rng.random() < 0.5 else "Grant"
+        return [(name, rng.uniform(1, 2)) for name in ("Apply", way, "Check", ending)]
+
+    levers = Study(played(course), target="duration()").levers().features
+    assert {each["name"] for each in levers if each["role"] == "decision"} == {
+        "count(Standard)",
+        "count(Priority)",
+    }

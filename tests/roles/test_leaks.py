@@ -128,3 +128,10 @@ def test_branches_counts_parts_and_running_cases_are_no_evidence(tabulate):
         assert not audit(replace(table, columns=table.columns | {"x": innocent}))
     assert not audit(replace(table, finished=y))
     assert not audit(replace(table, finished=np.zeros(500, dtype=bool)))
+
+
+def test_a_duration_rounded_to_a_few_whole_weeks_is_a_leak(tabulate):
+    rng = np.random.default_rng(0)
+    days = rng.integers(1, 40, 500)
+    weeks = np.where(days % 7 == 0, days // 7 + rng.integers(0, 2, 500), days // 7 + 1)
+    assert "weeks" in audit(tabulate({"weeks": weeks, "y": days}))

@@ -8,6 +8,7 @@ import numpy as np
 
 from counterflow import progress
 from counterflow.errors import InputError
+from counterflow.features.table import SituationTable
 from counterflow.model.causal_model import STABLE, CausalModel
 from counterflow.model.discovery.ordering import ORDERS, search_orders
 from counterflow.model.discovery.rules import Rules
@@ -34,13 +35,9 @@ class Learner:
     ) -> None:
         self._rules, self._equations, self._seed = _without_confounded(rules), equations, seed
         table = rules.table
+        require_situations(table)
         self.members = 1 if table.columns.keys() <= equations.keys() else MEMBERS
         self._sample = Sample(table, seed, self.members)
-        if not len(self._sample):
-            raise InputError(
-                f"No finished case has a value for '{table.target}', so there is nothing to learn from. "
-                "Check the target, --where and --end-activity."
-            )
         self._found = search_orders(self._rules, seed, ties)
         self.order = self._found.orders[0]
         self._fitted: dict[str, Mechanism] = {}
@@ -91,6 +88,14 @@ class Learner:
         offers = [candidates[name] for candidates in self._found.candidates]
         chosen = np.array([offers.index(offers[member % ORDERS]) for member in range(self.members)])
         return mixed([partial(fitted, candidates) for candidates in offers], chosen, np.arange(self.members))
+
+
+def require_situations(table: SituationTable) -> None:
+    if not (table.finished & table[table.target].observed).any():
+        raise InputError(
+            f"No finished case has a value for '{table.target}', so there is nothing to learn from. "
+            "Check the target, --where and --end-activity."
+        )
 
 
 def _without_confounded(rules: Rules) -> Rules:

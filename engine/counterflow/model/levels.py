@@ -27,7 +27,7 @@ def withheld(model: CausalModel) -> CausalModel:
         for factor in term
         if factor.shape == "level"
     }
-    scales = dict(model.scales)
+    scales, read = dict(model.scales), {name for name, _ in in_terms}
     for name, scale in model.scales.items():
         if scale.kind is not Kind.CATEGORY:
             continue
@@ -39,7 +39,9 @@ def withheld(model: CausalModel) -> CausalModel:
             if is_unnamed(level) or (name in linked and (used or code in drawn)):
                 levels.append(level)
             else:
-                levels.append(_digest(name, level) if used or name in linked else f"{_UNNAMED}{code + 1}")
+                levels.append(
+                    _digest(name, level) if name in linked or name in read else f"{_UNNAMED}{code + 1}"
+                )
         scales[name] = replace(scale, levels=tuple(levels))
     return replace(model, scales=scales)
 

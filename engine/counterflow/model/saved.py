@@ -44,7 +44,9 @@ class SavedModel:
         )
 
     def known_levels(self) -> Mapping[str, int]:
-        return {name: len(scale.levels) for name, scale in self.model.scales.items() if scale.levels}
+        """How many levels the model knows, of each category that bears on the target."""
+        scales = self.model.scales.items()
+        return {name: len(scale.levels) for name, scale in scales if scale.levels and self.model.paths(name)}
 
     def _aligned(self, column: Column) -> Column:
         name = column.feature.name

@@ -11,6 +11,7 @@ from counterflow.features.source import FeatureSource
 from counterflow.features.table import Nature, SituationTable
 from counterflow.features.target import Target
 from counterflow.model.discovery.assumptions import Assumptions, assumptions
+from counterflow.model.learning import require_situations
 from counterflow.model.mechanisms.composite import LaidOut
 from counterflow.model.saved import SavedModel
 from counterflow.model.screening import WORKABLE, WORKABLE_TABLE, trimmed, unusable
@@ -159,6 +160,7 @@ class Selection:
         if self.saved:
             return Kept(self.offered, self._named if self.settings.features else self.offered, {})
         roles, table = self.roles(), self.source.table(self.offered)
+        require_situations(table)
         reasons = unusable(table) | {
             name: found.reason for name, found in roles.items() if not found.role.is_cause
         }
@@ -193,18 +195,16 @@ class Selection:
         skipped = [
             name for name, column in counts.items() if (column.values == 0).any() and name != self.target
         ]
-        tied = [name for tie in self._ties if len({*tie} & {*names}) == 2 for name in tie]
-        return self._with_alternatives([*names, *skipped, *tied])
+        return self._with_alternatives([*names, *skipped, *self._tied_to(names)])
 
     def _with_alternatives(self, names: Sequence[str]) -> list[str]:
         choices = (choice for choice in self.choices if not {*choice.alternatives}.isdisjoint(names))
         return list(dict.fromkeys([*names, *(name for choice in choices for name in choice.alternatives)]))
 
-    @cached_property
-    def _ties(self) -> list[tuple[str, ...]]:
-        if self.source.process is None:
+    def _tied_to(self, names: Sequence[str]) -> list[str]:
+        if self.source.process is None or len(names) < 2:
             return []
-        return [tie.names for tie in ties(self.source.table(self.offered))]
+        return [name for tie in ties(self.source.table([*self.offered, *names]), names) for name in tie.names]
 
     @cached_property
     def _named(self) -> list[str]:

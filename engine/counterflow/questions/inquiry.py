@@ -150,8 +150,7 @@ class Inquiry:
     def _unknown_levels(self) -> list[str]:
         saved, notes = self.fit.selection.saved, []
         for name, count in saved.known_levels().items() if saved else ():
-            new = self.fit.table[name].feature.scale.levels[count:]
-            if new and self.fit.model.paths(name):
+            if new := self.fit.table[name].feature.scale.levels[count:]:
                 notes.append(
                     f"The model does not know {listing(new, 3)} as '{name}'. Such cases' answers are less sure."
                 )

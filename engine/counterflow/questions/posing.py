@@ -198,6 +198,8 @@ class Posing:
         if name in self._choices:
             return self._choice_lever(self._choices[name], limits)
         made = lever(column, limits.get(name, Limit()), self.settings.distance, exact)
+        if self.roles[name].required:
+            return replace(made, grid=made.grid[made.grid > 0])
         levels = column.feature.scale.levels[: self._known_levels.get(name)]
         known = [code for code, level in enumerate(levels) if not is_unnamed(level)]
         return replace(made, grid=made.grid[np.isin(made.grid, known)]) if levels else made

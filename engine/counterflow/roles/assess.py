@@ -9,6 +9,7 @@ from counterflow.errors import InputError
 from counterflow.features.process import Process
 from counterflow.features.recording import BOOKKEEPING
 from counterflow.features.table import Column, Feature, Nature, SituationTable
+from counterflow.log.event_log import MICROSECONDS
 from counterflow.roles.assessment import Assessment, Role
 from counterflow.roles.attributes import Attributes
 from counterflow.roles.choices import Choice
@@ -19,7 +20,8 @@ from counterflow.spelling import Spellings
 from counterflow.values import Floats, Ints, Kind
 
 _REPEATED = 0.02  # of a step's cases; with fewer, how often it is done is only whether it is
-_SKIPPED = 0.05  # of the cases; where fewer lack a step, that is a slip and no way to work
+_SKIPPED = 0.1  # of the cases; where fewer lack a step, that is a slip and no way to work
+_ONE_ACT = 5  # seconds between events that one click records
 _EARLIER_ROUND = 0.05  # a step's share of first situations, against its share of later ones
 
 
@@ -115,10 +117,14 @@ def _of_count(column: Column, step: str, process: Process, attributes: Attribute
     optional = _is_optional(counts) and not column.feature.ending
     if column.feature.closing or _is_last(step, process):
         return Assessment(Role.FACT, "it is how a case ends")
+    if not column.feature.ending and _comes_with_the_ending(step, process):
+        return Assessment(Role.HINDSIGHT, "it is mostly recorded in one act with how the case ends")
     if measurement := attributes.measured_by(step):
         return Assessment(Role.FACT, f"it is how often {measurement} was measured")
-    if optional or repeated:
-        return Assessment(Role.DECISION, "some cases do without it" if optional else "some cases repeat it")
+    if optional:
+        return Assessment(Role.DECISION, "some cases do without it")
+    if repeated:
+        return Assessment(Role.DECISION, "some cases repeat it", required=True)
     deciding = column.feature.ending
     return Assessment(
         Role.FACT, "without it, a case ends otherwise" if deciding else "nearly every case does it once"
@@ -127,6 +133,18 @@ def _of_count(column: Column, step: str, process: Process, attributes: Attribute
 
 def _is_optional(counts: Floats | Ints) -> bool:
     return bool(np.sum(counts == 0) >= _SKIPPED * len(counts))
+
+
+def _comes_with_the_ending(step: str, process: Process) -> bool:
+    """A log of dates without times cannot show that."""
+    log, rivals = process.log, sorted(process.endings.rivals & process.by_activity.keys())
+    if not rivals or not np.any(np.diff(log.end[process.rows(*rivals)]) % (3600 * MICROSECONDS)):
+        return False
+    rows, endings = process.rows(step), process.rows(*rivals)
+    ended = np.full(len(process.first), np.nan)
+    ended[log.case[endings]] = log.end[endings]
+    together = np.abs(ended[log.case[rows]] - log.end[rows]) <= _ONE_ACT * MICROSECONDS
+    return 2 * len(np.unique(log.case[rows[together]])) > len(np.unique(log.case[rows]))
 
 
 def _is_last(step: str, process: Process) -> bool:

@@ -28,6 +28,7 @@ class Assessment:
     reason: str  # a clause about the feature, as in "it is known at the case's first event"
     stated: bool = False  # by the user, where a detector only proposes
     refusal: str = ""  # why it is no lever here, although its role is one
+    required: bool = False  # of a step's count: it may be done less often, but not skipped
 
     @property
     def lever(self) -> bool:

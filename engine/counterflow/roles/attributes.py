@@ -1,19 +1,18 @@
 """What the way that an attribute is recorded says about its role."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from counterflow.features.coding import encode
-from counterflow.features.hindsight import tells_ending, tells_more
 from counterflow.features.process import Process
 from counterflow.log.event_log import MICROSECONDS
 from counterflow.roles.assessment import Assessment, Role
 from counterflow.roles.restating import FEWEST_ROWS, SLIPS, determines
-from counterflow.values import DAY, Floats, Ints, Kind
+from counterflow.roles.verdicts import Verdicts
+from counterflow.values import DAY, Floats, Kind
 
 _REPLACED = 1 / 3  # a decision is revised now and then; of a measurement, this share of values replace one
 _RAISED_AGAIN = 0.05  # of the values of a total that starts at 0 or 1, where few cases add to it twice
@@ -23,6 +22,8 @@ _SUMMED_IN_HEAPS, _GAP = (
     0.9,
     0.25,
 )  # less will do with such a share of the range empty, which no threshold leaves
+_PERIODS = 30  # cases a period apart are compared, since those of one batch share their decisions too
+_SHARED, _BEYOND_CHANCE = 1 / 3, 3  # a habit that shifts between a few values cannot reach both
 _STEPS_OF_A_STATUS = 3  # activities that record the same text values, as with a status or a place
 _FORETELLS = Assessment(Role.HINDSIGHT, "it tells too well how the case ends to have been known by then")
 
@@ -42,7 +43,8 @@ class Attributes:
     def __init__(self, process: Process) -> None:
         self._process = process
         self._histories: dict[str, History] = {}
-        self._written: dict[str, tuple[dict[str, pd.Series], Ints]] = {}
+        self._verdicts = cache(partial(Verdicts.at, process))
+        self._case_verdicts = cache(partial(Verdicts.of_cases, process))
 
     def of_case(self, name: str) -> Assessment | None:
         """Hindsight, where a case attribute was plainly written after the case."""
@@ -53,16 +55,11 @@ class Attributes:
             return Assessment(Role.HINDSIGHT, "it labels the path that the case took")
         if scale.kind is Kind.NUMBER and self._sums_up_the_steps(values):
             return Assessment(Role.HINDSIGHT, "it adds up what the case went through, as a total cost does")
-        process = self._process
-        written = {
-            str(other): column.take(process.sample) for other, column in process.log.case_attributes.items()
-        }
-        return _FORETELLS if _filled_in_later(name, written, process.ending_codes[process.sample]) else None
+        return _FORETELLS if self._case_verdicts().include(name) else None
 
     def of_event(self, name: str, step: str) -> Assessment | None:
         """None where nothing speaks against its being set at that step."""
-        written, endings = self._written_at(step)
-        if name in written and _filled_in_later(name, written, endings):
+        if self._verdicts(step).include(name):
             return _FORETELLS
         history = self._history(name)
         if history.accumulates:
@@ -71,6 +68,8 @@ class Attributes:
             return Assessment(Role.FACT, "it is known at the case's first event")
         if history.remeasured:
             return Assessment(Role.FACT, "it is measured again and again, with a new value each time")
+        if self._is_tariff(name, step):
+            return Assessment(Role.FACT, "it goes with the period, as a tariff does")
         return None
 
     def accumulates(self, name: str) -> bool:
@@ -121,15 +120,16 @@ class Attributes:
         labels, variants = values[known], self._variants[known]
         return len(labels) > 0 and _always_with(labels, variants) and determines(variants, labels)
 
-    def _written_at(self, step: str) -> tuple[dict[str, pd.Series], Ints]:
-        """The attributes at a step, and the endings, of the cases that have it once: only then is its end theirs."""
-        if step not in self._written:
-            process, rows = self._process, self._process.rows(step)
-            case = process.log.case[rows]
-            single = (np.diff(case, prepend=-1) > 0) & (np.diff(case, append=len(process.first)) > 0)
-            columns = {name: process.attribute(name, rows[single]) for name in self._recorded}
-            self._written = {step: (columns, process.ending_codes[case[single]])}
-        return self._written[step]
+    def _is_tariff(self, name: str, step: str) -> bool:
+        """It has many values over the years but few at a time: cases weeks apart still share one."""
+        rows = self._process.rows(step)
+        rows = rows[np.argsort(self._process.log.end[rows], kind="stable")]
+        codes = pd.factorize(self._process.attribute(name, rows))[0]
+        codes = codes[codes >= 0]
+        if len(codes) < _PERIODS * 5:
+            return False
+        lag, by_chance = len(codes) // _PERIODS, np.square(np.bincount(codes) / len(codes)).sum()
+        return bool(np.mean(codes[lag:] == codes[:-lag]) > max(_SHARED, _BEYOND_CHANCE * by_chance))
 
     @cached_property
     def _recorded(self) -> dict[str, int]:
@@ -151,20 +151,6 @@ class Attributes:
             for case in process.sample
         ]
         return pd.factorize(np.array(paths, dtype=object))[0].astype(np.float64)
-
-
-def _filled_in_later(name: str, written: Mapping[str, pd.Series], endings: Ints) -> bool:
-    """Where one verdict is written back, another yes/no beside it that bears on the ending is too."""
-    values, scale = encode(written[name])
-    if endings.max(initial=0) < 1 or scale.kind is Kind.DATE:
-        return False
-    if tells_ending(values, scale, endings):
-        return True
-    others = (encode(column) for other, column in written.items() if other != name)
-    return scale.kind is Kind.FLAG and any(
-        its.kind is Kind.FLAG and tells_ending(beside, its, endings) and tells_more(values, beside, endings)
-        for beside, its in others
-    )
 
 
 def _always_with(labels: Floats, variants: Floats) -> bool:

@@ -70,8 +70,11 @@ class Tie:
         return ~((level < self.low) | (level > self.high))
 
 
-def ties(table: SituationTable) -> list[Tie]:
-    """Values set at one event are tied more readily than others, which may just be a strong cause and effect."""
+def ties(table: SituationTable, among: Collection[str] | None = None) -> list[Tie]:
+    """All of them, or those with two features `among` the given ones.
+
+    Values set at one event are tied more readily than others, which may just be a strong cause and effect.
+    """
     table = table.take(np.flatnonzero(table.finished))
     thin = slice(None, None, len(table) // _MOST_ROWS + 1)
     frame = pd.DataFrame(
@@ -85,7 +88,7 @@ def ties(table: SituationTable) -> list[Tie]:
     )
     found: list[tuple[float, tuple[str, ...], bool]] = []
     for logs, values in ((True, np.log(frame.loc[:, frame.min() > 0])), (False, frame)):
-        for fit, names in _triples(pd.DataFrame(values)):
+        for fit, names in _triples(pd.DataFrame(values), among):
             places = {table[name].feature.activity for name in names}
             together = (
                 sum(table[name].feature.activity is not None for name in names) > len(places - {None}) == 1
@@ -99,12 +102,15 @@ def ties(table: SituationTable) -> list[Tie]:
     return result
 
 
-def _triples(frame: pd.DataFrame) -> list[tuple[float, tuple[str, ...]]]:
+def _triples(frame: pd.DataFrame, among: Collection[str] | None) -> list[tuple[float, tuple[str, ...]]]:
     """Triples with the least share of one that the other two explain, where no two of them are alike."""
-    if frame.shape[1] < 3:
+    every = range(frame.shape[1])
+    pairs = combinations([i for i in every if frame.columns[i] in (among or ())], 2)
+    beside = (tuple(sorted((*pair, third))) for pair in pairs for third in every if third not in pair)
+    found = list(combinations(every, 3)) if among is None else sorted(set(beside))
+    if not found:
         return []
-    correlations = frame.corr(min_periods=_FEWEST_ROWS).to_numpy()
-    triples = np.array(list(combinations(range(frame.shape[1]), 3)))
+    correlations, triples = frame.corr(min_periods=_FEWEST_ROWS).to_numpy(), np.array(found)
     a, b, c = (correlations[triples[:, i], triples[:, j]] for i, j in ((0, 1), (0, 2), (1, 2)))
     closest = np.max(np.square([a, b, c]), axis=0)
     fit = 1 - np.abs(1 - a * a - b * b - c * c + 2 * a * b * c) / np.maximum(1 - closest, 1e-12)

@@ -28,9 +28,9 @@ class QuickScore:
             shapes = sample.shapes(name)
             own = shapes.values[[factor.shape in _SHAPES for factor in shapes.factors]][:_COLUMNS]
             values[i, : len(own)], self._sizes[i] = own, len(own)
-        values = values.reshape(-1, len(sample))
-        self._gram = values @ values.T / len(sample) + _RIDGE * np.eye(len(values))
-        self._values, self._rows = values.astype(np.float32), len(sample)
+        lines = values.reshape(-1, len(sample))
+        self._gram: Floats = lines @ lines.T / len(sample) + _RIDGE * np.eye(len(lines))
+        self._values, self._rows = lines.astype(np.float32), len(sample)
         self._prices = self._sizes / 2 + 2 * math.log(self._rows)
 
     def __call__(self, name: str, candidates: Sequence[str]) -> Local:
@@ -51,7 +51,9 @@ class QuickScore:
             weakest = int(worth.argmin())
             if worth[weakest] > 0:
                 score = -self._rows / 2 * math.log(left) - self._prices[parents].sum()
-                residuals = self._values[own * _COLUMNS] - slopes.astype(np.float32) @ self._values[_columns(parents)]
+                residuals = (
+                    self._values[own * _COLUMNS] - slopes.astype(np.float32) @ self._values[_columns(parents)]
+                )
                 return Local(frozenset(names[i] for i in parents), score + self._shape(residuals))
             # The inverse without a block is a Schur complement of the inverse with it.
             kept = np.repeat(each != weakest, _COLUMNS)
