@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from counterflow import Study
+from counterflow.simulate.it_company import BACKLOG, TEAM, simulate
 from tests.logs import played
 
 
@@ -54,11 +55,6 @@ def test_an_amount_that_is_often_0_takes_no_token_value():
 
 
 def test_a_feature_that_only_mends_another_ones_curve_is_no_cause():
-    def false_causes(seed):
-        rng = np.random.default_rng(seed)
-        size = rng.integers(1, 11, 1000)
-        frame = pd.DataFrame({"size": size, "backlog": size**2 + size // 2 + rng.integers(-2, 5, 1000)})
-        frame["y"] = size**3 + 40 * (size // 2) + rng.integers(10, 21, 1000)
-        return ("backlog", "y") in edges(Study(frame, table=True, target="y"))
-
-    assert not any(map(false_causes, range(4)))
+    company = simulate(seed=9, nonlinear=True)
+    model = Study(company.events, target=company.target, features=company.features).inquiry.fit.model
+    assert BACKLOG not in {*model.wiring.uses[TEAM], *model.wiring.uses[company.target]}
