@@ -58,8 +58,10 @@ def test_a_step_that_was_lacking_goes_where_it_usually_is(events, tmp_path):
     assert [log.activities[code] for code in log.activity] == ["Order", "Audit <&>", "Bill", "File"] * CASES
 
 
-@pytest.mark.parametrize("target", ["duration()", "between(Order, Bill)"])
-def test_a_time_target_moves_the_later_steps_too(events, tmp_path, target):
+@pytest.mark.parametrize(
+    ("target", "rows"), [("duration()", [0, 1, 2, 3, 0, 2, 3]), ("between(Order, Bill)", [0, 1, 2, 0, 2])]
+)
+def test_a_time_target_moves_the_later_steps_too(events, tmp_path, target, rows):
     study = counterflow.Study(events, target=target, goal="<= 1d", actionable=["count(Audit <&>)"])
     log = could_have_been(study, tmp_path / "log.xes")
     assert [log.activities[code] for code in log.activity] == ["Order", "Bill", "File"] * CASES
@@ -68,6 +70,6 @@ def test_a_time_target_moves_the_later_steps_too(events, tmp_path, target):
     assert 2 < hours[:, 1].min() < hours[:, 1].max() < 6
 
     [result] = study.explain("c1")
-    steps = pd.DataFrame(timelines(study.log, result, result.explanations)["steps"]).query("of == 0")
-    assert steps["row"].tolist() == [0, 1, 2, 3, 0, 2, 3]
-    assert steps.groupby("counterfactual")["to"].max().tolist() == pytest.approx([1, 0.1], abs=0.06)
+    steps = pd.DataFrame(timelines(result, result.explanations)["steps"]).query("of == 0")
+    assert steps["row"].tolist() == rows
+    assert steps.groupby("counterfactual")["to"].max().tolist() == pytest.approx([1, 0.07], abs=0.06)

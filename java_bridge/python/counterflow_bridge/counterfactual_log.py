@@ -1,6 +1,7 @@
 """The log as it could have been: each missed case under its best explanation, and the others as they were."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,12 @@ import pandas as pd
 from counterflow import progress
 from counterflow.features.table import Nature
 from counterflow.features.timeline import Step
-from counterflow.log.event_log import RESOURCE, EventLog
+from counterflow.log.event_log import MICROSECONDS, RESOURCE, EventLog
 from counterflow.present.results import Counterfactual
 from counterflow.questions.results import Change
 from counterflow.values import Kind
 from counterflow_bridge.annotations import first_results, log_of
 from counterflow_bridge.answers import Answers
-from counterflow_bridge.timelines import imagined_steps, real_steps
 from counterflow_bridge.wording import without_flags
 from counterflow_bridge.xes import Attributes, Event, Trace
 
@@ -42,7 +42,7 @@ class _Traces:
         self._of_cases = {name: _cells(column) for name, column in log.case_attributes.items()}
 
     def real(self, case: int) -> Trace:
-        steps = real_steps(self._log, case)
+        steps = _real_steps(self._log, case)
         values = [self._recorded(step) for step in steps]
         return Trace(self._own(case, changed=False), self._events(case, steps, values))
 
@@ -51,8 +51,8 @@ class _Traces:
         outcome = best.outcome
         target = Change(best.context.target, best.subject.observed, outcome.predicted)
         changes = [*outcome.changes, *outcome.effects, target]
-        real = real_steps(self._log, case)
-        steps = imagined_steps(best, real) or self._recounted(real, changes)
+        real = _real_steps(self._log, case)
+        steps = _imagined_steps(best, real) or self._recounted(real, changes)
         own, values = self._own(case, changed=True), [self._recorded(step) for step in steps]
         last_of = {step.activity: recorded for step, recorded in zip(steps, values, strict=True)}
         for change in changes:
@@ -115,6 +115,28 @@ class _Traces:
                 status = (not log.has_starts and recorded.get(_TRANSITION)) or "complete"
                 events.append(Event(step.end, offset, named | {_TRANSITION: status}))
         return sorted(events, key=lambda event: event.time)
+
+
+def _real_steps(log: EventLog, case: int) -> list[Step]:
+    rows = slice(log.offsets[case], log.offsets[case + 1])
+    starts, ends = (log.start[rows] / MICROSECONDS).tolist(), (log.end[rows] / MICROSECONDS).tolist()
+    return [
+        Step(log.activities[log.activity[row]], start, end, None, row)
+        for row, (start, end) in enumerate(zip(starts, ends, strict=True), int(rows.start))
+    ]
+
+
+def _imagined_steps(counterfactual: Counterfactual, real: Sequence[Step]) -> list[Step]:
+    """Empty unless the target is a time. What came after the target follows it at the same distance."""
+    if not (timeline := counterfactual.outcome.timeline):
+        return []
+    covered = counterfactual.context.details.timeline(counterfactual.subject.row)
+    rows = {step.row for step in (*covered, *timeline)}
+    later = [step for step in real if step.row not in rows]
+    if not later:
+        return list(timeline)
+    move = max(step.end for step in timeline) - max((step.end for step in covered), default=later[0].start)
+    return [*timeline, *(replace(step, start=step.start + move, end=step.end + move) for step in later)]
 
 
 def _cells(column: pd.Series) -> list[object]:

@@ -79,13 +79,13 @@ def _explained(answers: Answers) -> Explanations:
 def _explain(answers: Answers, request: Message) -> Message:
     cases = request.texts("cases") if "cases" in request.tables else [request.option("case")]
     found = answers.of_cases(cases, _situation(request)) if cases else _explained(answers)
-    return replies.answers(answers.study, found.results)
+    return replies.answers(found.results)
 
 
 def _what_if(answers: Answers, request: Message) -> Message:
     changes = dict(zip(request.texts("features"), request.texts("values"), strict=False))
     found = answers.study.what_if(request.option("case"), changes, _situation(request))
-    return replies.what_ifs(answers.study, found.results)
+    return replies.what_ifs(found.results)
 
 
 def _annotations(answers: Answers, request: Message) -> Message:
@@ -125,6 +125,7 @@ QUESTIONS: dict[str, Callable[[Answers, Message], Message]] = {
     "notes": lambda answers, _: document(list(map(Paragraph, answers.study.notes))),
     "graph": lambda answers, _: replies.graph(answers.study.graph),
     "model": _model,
+    "tally": lambda answers, _: replies.listing(answers.study.missed().headline, ()),
     "missed": _missed,
     "explain": _explain,
     "what_if": _what_if,

@@ -120,7 +120,7 @@ def graph(view: GraphView) -> Message:
     )
 
 
-def answers(study: Study, results: Sequence[Result]) -> Message:
+def answers(results: Sequence[Result]) -> Message:
     """A single answer also comes as a document, and with its timelines."""
     tables = {
         "answers": list(map(_answer, results)),
@@ -129,12 +129,12 @@ def answers(study: Study, results: Sequence[Result]) -> Message:
     if len(results) != 1:
         return _reply({}, **tables)
     told = document(results[0].blocks())
-    drawn = timelines(study.log, results[0], results[0].explanations)
+    drawn = timelines(results[0], results[0].explanations)
     return Message("done", told.options, {**told.tables, **_reply({}, **tables, **drawn).tables})
 
 
-def what_ifs(study: Study, results: Sequence[Counterfactual]) -> Message:
-    drawn = timelines(study.log, results[0], results) if len(results) == 1 else {}
+def what_ifs(results: Sequence[Counterfactual]) -> Message:
+    drawn = timelines(results[0], results) if len(results) == 1 else {}
     return _reply({}, **_outcomes([results]), **drawn)
 
 

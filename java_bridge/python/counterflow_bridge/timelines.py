@@ -1,13 +1,11 @@
 """A case's real and counterfactual steps, placed on one axis for Java to draw."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from counterflow.features.timeline import Step
-from counterflow.log.event_log import MICROSECONDS, EventLog
+from counterflow.log.event_log import MICROSECONDS
 from counterflow.present.results import Counterfactual, OfSituation
 from counterflow.values import format_duration
 from counterflow_bridge.distribution import round_ticks
@@ -16,40 +14,14 @@ _MOST_TICKS = 6
 Rows = list[Mapping[str, object]]
 
 
-def timelines(
-    log: EventLog | None, situation: OfSituation, outcomes: Sequence[Counterfactual]
-) -> dict[str, Rows]:
-    """Each row's `of` is the index of its outcome, or -1 for the real steps alone."""
-    if log is None:
-        return {}
-    real = real_steps(log, int(np.argmax(log.case_ids == situation.case)))
+def timelines(situation: OfSituation, outcomes: Sequence[Counterfactual]) -> dict[str, Rows]:
+    """Up to the target. Each row's `of` is the index of its outcome, or -1 for the real steps alone."""
+    real = situation.context.details.timeline(situation.subject.row)
     tables: dict[str, Rows] = {"steps": [], "ticks": []}
-    for of, imagined in enumerate([[], *(imagined_steps(each, real) for each in outcomes)], -1):
+    for of, imagined in enumerate([(), *(each.outcome.timeline for each in outcomes)], -1):
         for table, rows in zip(tables.values(), _laid_out(real, imagined), strict=True):
             table += [{"of": of, **row} for row in rows]
     return tables
-
-
-def real_steps(log: EventLog, case: int) -> list[Step]:
-    rows = slice(log.offsets[case], log.offsets[case + 1])
-    starts, ends = (log.start[rows] / MICROSECONDS).tolist(), (log.end[rows] / MICROSECONDS).tolist()
-    return [
-        Step(log.activities[log.activity[row]], start, end, None, row)
-        for row, (start, end) in enumerate(zip(starts, ends, strict=True), int(rows.start))
-    ]
-
-
-def imagined_steps(counterfactual: Counterfactual, real: Sequence[Step]) -> list[Step]:
-    """Empty unless the target is a time. What came after the target follows it at the same distance."""
-    if not (timeline := counterfactual.outcome.timeline):
-        return []
-    covered = counterfactual.context.details.timeline(counterfactual.subject.row)
-    rows = {step.row for step in (*covered, *timeline)}
-    later = [step for step in real if step.row not in rows]
-    if not later:
-        return list(timeline)
-    move = max(step.end for step in timeline) - max((step.end for step in covered), default=later[0].start)
-    return [*timeline, *(replace(step, start=step.start + move, end=step.end + move) for step in later)]
 
 
 def _laid_out(real: Sequence[Step], counterfactual: Sequence[Step]) -> tuple[Rows, Rows]:

@@ -206,6 +206,11 @@ public final class Study {
     return new Document(ask(new Message("model")));
   }
 
+  /** Says how many situations miss the goal, without listing them. */
+  public String tally() {
+    return ask(new Message("tally")).option("headline");
+  }
+
   /** Lists the situations that miss the goal or are still running, without explaining them. */
   public Listing<Situation> missed() {
     return new Listing<>(ask(new Message("missed")), Situation::new);

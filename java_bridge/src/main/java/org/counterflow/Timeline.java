@@ -47,7 +47,7 @@ public final class Timeline {
     }
   }
 
-  /** The real steps and then any counterfactual ones. There are none unless one situation of a log was asked about. */
+  /** The real steps up to the target, then any counterfactual ones; none unless one situation was asked about. */
   public final List<Step> steps;
   /** The axis. */
   public final List<Tick> ticks;

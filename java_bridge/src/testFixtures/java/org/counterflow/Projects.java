@@ -1,5 +1,6 @@
 package org.counterflow;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Random;
@@ -21,9 +22,9 @@ public final class Projects {
   public static EventLog log() {
     EventLog log = new EventLog("projects");
     Random random = new Random(0);
-    add(log, DEAR, 8, 4, 0);
+    add(log, DEAR, 1, 8, 4, 0);
     for (int id = 2; id <= 200; id++) {
-      add(log, "p" + id, 1 + random.nextInt(10), random.nextInt(9), random.nextInt(3) - 1);
+      add(log, "p" + id, id, 1 + random.nextInt(10), random.nextInt(9), random.nextInt(3) - 1);
     }
     return log;
   }
@@ -34,8 +35,8 @@ public final class Projects {
         .with("features", Arrays.asList(SIZE, EFFORT)).withRole(SIZE, "decision");
   }
 
-  private static void add(EventLog log, String id, int size, int extraEffort, int noise) {
-    Instant start = Instant.parse("2024-01-01T09:00:00Z");
+  private static void add(EventLog log, String id, int day, int size, int extraEffort, int noise) {
+    Instant start = Instant.parse("2024-01-01T09:00:00Z").plus(Duration.ofDays(day));
     int effort = 2 * size + extraEffort;
     log.addCase(id);
     log.addEvent("Plan", start).set(SIZE.replace("@Plan", ""), size);

@@ -107,7 +107,7 @@ public final class AnalysisView {
     tasks.cancel(Tasks.BACKGROUND);
     tasks.<Runnable>run("Asking", analysis.study(), study -> {
       Study revised = change.apply(study);
-      String tally = revised.missed().headline;
+      String tally = revised.tally();
       Runnable fill = question.prepare(revised);
       return () -> {
         tasks.cancel(CasesView.EXPLAINING);

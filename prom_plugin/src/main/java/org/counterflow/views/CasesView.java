@@ -24,7 +24,7 @@ final class CasesView {
   private final Map<String, String> states = new HashMap<>();
   private final Grid<Situation> cases = new Grid<Situation>("cases")
       .text("Case", 100, CasesView::title)
-      .amount("Observed", 90, situation -> new Grid.Amount(situation.observed, situation.value))
+      .amount("Observed", 100, situation -> new Grid.Amount(situation.observed, situation.value))
       .text("Status", 110, situation -> states.getOrDefault(title(situation), situation.state));
   private final DocumentPane sentences = new DocumentPane("sentences");
   private final Chart chart = new Chart();
@@ -115,7 +115,7 @@ final class CasesView {
         sentences.show(answer.document);
         chart.show(answer);
         evidence.show(answer);
-        whatIf.show(answer.situation, levers);
+        whatIf.show(answer, levers);
       };
     }, Runnable::run);
   }

@@ -114,7 +114,7 @@ final class GoalPage implements Page {
   static Study aimed(Study study, Map<String, String> entries) {
     Study aimed = study.withEntries(entries);
     aimed.distribution();
-    aimed.missed();
+    aimed.tally();
     return aimed;
   }
 }

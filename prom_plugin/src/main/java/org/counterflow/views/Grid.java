@@ -20,6 +20,9 @@ import javax.swing.table.TableRowSorter;
 
 /** A table of items that can be sorted and searched. */
 final class Grid<T> {
+  /** Columns under this width leave spare room to the others. */
+  private static final int NARROW = 100;
+
   private final List<Function<T, ?>> getters = new ArrayList<>();
   private final List<BiConsumer<T, Object>> setters = new ArrayList<>();
   private final List<Class<?>> types = new ArrayList<>();
@@ -91,6 +94,7 @@ final class Grid<T> {
   private Grid<T> column(String title, int width, Class<?> type, Function<T, ?> getter, BiConsumer<T, Object> setter) {
     TableColumn column = new TableColumn(getters.size(), width);
     column.setHeaderValue(title);
+    column.setMaxWidth(width < NARROW ? NARROW : Integer.MAX_VALUE);
     getters.add(getter);
     setters.add(setter);
     types.add(type);

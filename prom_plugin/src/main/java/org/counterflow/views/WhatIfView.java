@@ -11,6 +11,7 @@ import javax.swing.JComponent;
 import javax.swing.JLabel;
 import javax.swing.JTextArea;
 import javax.swing.JTextField;
+import org.counterflow.Answer;
 import org.counterflow.Lever;
 import org.counterflow.Outcome;
 import org.counterflow.Situation;
@@ -32,6 +33,7 @@ final class WhatIfView {
       Widgets.scrolling(result),
       null);
   private Situation situation;
+  private String replayed;
   private List<Lever> levers = Collections.emptyList();
   private Map<String, String> changes = Collections.emptyMap();
 
@@ -57,13 +59,15 @@ final class WhatIfView {
     reset();
   }
 
-  void show(Situation shown, List<Lever> known) {
-    Object earlier = feature.getSelectedItem();
-    situation = shown;
+  /** It offers the lever that was last replayed, or else the first explanation's. */
+  void show(Answer answer, List<Lever> known) {
+    situation = answer.situation;
     levers = known;
     Widgets.offer(feature, levers.stream().map(each -> each.feature).collect(Collectors.toList()));
-    if (earlier != null) {
-      feature.setSelectedItem(earlier);
+    answer.explanations.stream().flatMap(each -> each.changes.keySet().stream()).findFirst()
+        .ifPresent(feature::setSelectedItem);
+    if (replayed != null) {
+      feature.setSelectedItem(replayed);
     }
     offerValues();
   }
@@ -89,7 +93,8 @@ final class WhatIfView {
     }
     Situation asked = situation;
     Map<String, String> tried = new LinkedHashMap<>(changes);
-    tried.put((String) feature.getSelectedItem(), value.getEditor().getItem().toString());
+    replayed = (String) feature.getSelectedItem();
+    tried.put(replayed, value.getEditor().getItem().toString());
     tasks.run("Replaying", analysis.study(), study -> study.whatIf(asked, tried), outcome -> {
       if (asked == situation) {
         changes = tried;

@@ -16,6 +16,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.counterflow.Engine;
+import org.counterflow.Outcome;
 import org.counterflow.Projects;
 import org.counterflow.Study;
 import org.counterflow.views.Wizard.Move;
@@ -168,7 +169,7 @@ class ViewsTest {
     Screen view = view(analysis);
     view.type("where", "no condition");
     view.click("Ask again");
-    assertFalse(view.await("status", text -> text.contains("the setting 'Where'")).contains("--"));
+    assertFalse(view.await("status", text -> text.contains("the filter 'no condition'")).contains("--"));
     assertEquals(STUDY.settings(), analysis.study().settings());
 
     view.type("where", "");
@@ -187,6 +188,18 @@ class ViewsTest {
     view.settle();
     Study expected = STUDY.with("goal", "<= 120").withRole(Projects.EFFORT, "hindsight").with("max_changes", "1");
     assertEquals(expected.settings(), analysis.study().settings());
+  }
+
+  @Test
+  void aSimilarCaseIsAClickAway() {
+    Outcome best = STUDY.explain(Projects.DEAR).get(0).explanations.get(0);
+    Screen view = view(new Analysis(STUDY, null, null, Collections.emptyList()));
+    view.openTab("Cases");
+    assertEquals(best.evidence, view.await("evidence", text -> !text.isEmpty()));
+    view.click(best.examples.get(0));
+    view.await("sentences", text -> text.startsWith("Case " + best.examples.get(0) + ":"));
+    view.click("Back to " + Projects.DEAR);
+    view.await("sentences", text -> text.contains(best.text));
   }
 
   @Test
