@@ -9,7 +9,7 @@ import pandas as pd
 from counterflow.present import html
 from counterflow.present.blocks import Block, Heading, Paragraph, Table
 from counterflow.present.evidence import group_json
-from counterflow.present.phrases import counted
+from counterflow.present.phrases import chance, counted
 from counterflow.present.segments import day
 from counterflow.present.sentences import caption, title
 from counterflow.present.view import Json, Plottable
@@ -157,7 +157,7 @@ class CheckView(Plottable):
             [
                 _worded(each.change),
                 f"{each.cases:,}",
-                f"{each.stated:.0%}",
+                chance(each.stated),
                 _met(each.had),
                 _met(each.lacked),
                 each.standing,

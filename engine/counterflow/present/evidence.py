@@ -27,7 +27,7 @@ def evidence_words(evidence: Evidence, changes: Sequence[Change]) -> list[str]:
     ]
     if evidence.claimed is not None:
         said.append(f"That limits the chance, which the model alone puts at {chance(evidence.claimed)}.")
-    return said
+    return [*said, "Most of them had further to go than this case."] if evidence.nearer else said
 
 
 def evidence_json(evidence: Evidence) -> Json:

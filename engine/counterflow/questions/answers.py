@@ -11,6 +11,7 @@ from counterflow.questions.fairness import sensitivities_of
 from counterflow.questions.obstacles import cutting_short, refusals
 from counterflow.questions.outcomes import keeping_ties, outcomes
 from counterflow.questions.question import Question
+from counterflow.questions.rerouting import as_levers
 from counterflow.questions.results import (
     Answer,
     Attribution,
@@ -122,10 +123,12 @@ def _standing(question: Question, found: list[Explanation]) -> list[Explanation]
     """Without those that the log contradicts. If it has lowered chances, the likeliest now come first."""
 
     def stands(outcome: Outcome) -> bool:
-        unasked = any((each.choice or each.feature).name in question.unnamed for each in outcome.changes)
-        return outcome.evidence.verdict is not Verdict.CONTRADICTS and (
-            outcome.evidence.overlap or not unasked
-        )
+        changes, evidence, overlap = as_levers(outcome.changes), outcome.evidence, question.overlap
+        if evidence.verdict is Verdict.CONTRADICTS:
+            return False
+        if overlap is None or not any(each.feature.name in question.unnamed for each in changes):
+            return True
+        return evidence.overlap and not overlap.is_unheard_of(changes, evidence)
 
     left = [each for each in found if stands(each.outcome)]
     reaching = [each for each in left if _chance(each) >= question.confidence]

@@ -68,7 +68,10 @@ def split(read: EventLog | pd.DataFrame, whole: Inquiry) -> Split:
     except InputError as error:
         raise InputError(f"In the earlier cases, which a check learns from: {error}") from error
     applied = settings.replace(**{name: getattr(Settings(), name) for name in (*EDGES, "discovery")})
-    fit = _EarlierFit(_selection(read, saved, applied), later)
+    selection = _selection(read, saved, applied)
+    if isinstance(read, EventLog):  # by the earlier cases' profile, other cases may count as running
+        later = selection.table(()).starts >= cut
+    fit = _EarlierFit(selection, later)
     return Split(Inquiry(fit, applied), later, cut if isinstance(read, EventLog) else np.nan, learned.notes)
 
 

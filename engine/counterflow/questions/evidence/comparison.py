@@ -19,6 +19,7 @@ from counterflow.values import Bools, Floats, Ints, Kind
 _NEAREST = 200  # cases that are asked for a precedent, where fewer lie within the caliper
 _BAND = 0.15  # of the cases: those whose amounts rank this near count as having the same
 _EXAMPLES = 3
+FEWEST = 5  # cases on each side, below which a share says nothing
 
 _Treatment = tuple[str, float | None]
 
@@ -31,6 +32,7 @@ class Match:
     distances: Floats  # of those
     lacked: Ints
     no_nearer: Ints  # those of `lacked` that were at least as far from having it as the situation was
+    close: bool  # they lie within the caliper
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,13 +130,17 @@ class Comparison:
         return self.share(rows, easier)
 
     def _match(self, changes: Sequence[Change], distances: Floats, first: int) -> Match:
-        near = np.flatnonzero(distances <= CALIPER**2)
+        """Where the caliper leaves too few cases on a side, one twice as wide is tried."""
+        near = np.flatnonzero(distances <= (2 * CALIPER) ** 2)
         rows = near + first
         had, lacked, no_nearer = self._sides(changes[0], rows)
         for change in changes[1:]:
             new, old, beyond = self._sides(change, rows)
             had, lacked, no_nearer = had & new, lacked & old, no_nearer & beyond
-        return Match(rows[had], distances[near[had]], rows[lacked], rows[lacked & no_nearer])
+        close = distances[near] <= CALIPER**2
+        if is_close := min(np.count_nonzero(had & close), np.count_nonzero(lacked & close)) >= FEWEST:
+            had, lacked = had & close, lacked & close
+        return Match(rows[had], distances[near[had]], rows[lacked], rows[lacked & no_nearer], bool(is_close))
 
     def _sides(self, change: Change, rows: Ints) -> tuple[Bools, Bools, Bools]:
         """Which rows had about the new value, which about the old, and which were no nearer to the new than that."""

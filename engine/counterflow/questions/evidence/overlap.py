@@ -13,8 +13,10 @@ import numpy as np
 
 from counterflow.features.table import SituationTable
 from counterflow.questions.evidence.comparison import Comparison
+from counterflow.questions.evidence.findings import Evidence
 from counterflow.questions.evidence.likeness import PERIOD
 from counterflow.questions.evidence.record import Record
+from counterflow.questions.results import Change
 from counterflow.values import Bools, Floats, Ints
 
 ENDING = "/ending"  # stands for how the case ended among the features
@@ -60,6 +62,13 @@ class Overlap:
             return offered
         had, near = self.comparison.precedents(table, name, values)
         return np.asarray(offered & (had >= np.maximum(record.enough, _EXCEPTIONAL * near)))
+
+    def is_unheard_of(self, changes: Sequence[Change], evidence: Evidence) -> bool:
+        """Of a finished plan: whether none of many like cases had its one change, as with a value between tariffs."""
+        if len(changes) != 1 or evidence.had.cases or evidence.lacked.cases < _SIZEABLE:
+            return False
+        feature = changes[0].feature
+        return not feature.wait and (self.record.is_choice(feature.name) or not self._settles(feature.name))
 
     def ruled_out(self, name: str, values: Floats, table: SituationTable) -> Bools:
         """The alternatives that cases like each situation never get, as (values, situations)."""

@@ -16,13 +16,12 @@ from counterflow.questions.evidence.bounds import (
     most_saved,
     most_saved_on_balance,
 )
-from counterflow.questions.evidence.comparison import Comparison, Match
+from counterflow.questions.evidence.comparison import FEWEST, Comparison, Match
 from counterflow.questions.evidence.findings import Evidence, Group, Verdict
 from counterflow.questions.evidence.overlap import RULE, UNKNOWN
 from counterflow.questions.results import Change, Outcome
 from counterflow.values import Floats, Ints
 
-_FEWEST = 5  # cases on each side, below which a share says nothing
 _SLIGHT = 0.03  # a chance that moves by less is no claim
 _SUBSTANTIAL = 0.1  # of the cases that missed: to have saved these at least belies a claim of no effect
 
@@ -63,26 +62,35 @@ def _weighed(
     claimed = outcome.probability
     if not overlap:
         return replace(outcome, probability=min(claimed, UNKNOWN))
-    if min(had.cases, lacked.cases) < _FEWEST:
+    if min(had.cases, lacked.cases) < FEWEST:
         return outcome
 
     missed = not (math.isnan(observed) or goal.met(np.array(observed)))
     ceiling = on_balance = 1.0
-    if missed:
-        easier = comparison.no_worse_off(match, goal, observed, stretches_moved(outcome))
+    easier = comparison.no_worse_off(match, goal, observed, stretches_moved(outcome))
+    if missed and match.close:  # loose matches may bear a claim out, but never overrule it
         ceiling, on_balance = most_saved(had, easier), most_saved_on_balance(had, lacked, easier)
     direction = _direction(goal, outcome.predicted, observed, claimed - baseline)
     favoured, other = (had, lacked) if direction > 0 else (lacked, had)
     if not direction:
-        belied = missed and least_saved(had, lacked) >= _SUBSTANTIAL
+        belied = missed and match.close and least_saved(had, lacked) >= _SUBSTANTIAL
         verdict = Verdict.CONTRADICTS if belied else Verdict.UNCLEAR
     elif exceeds(favoured, other, AGREEING):
         verdict = Verdict.AGREES
-    elif exceeds(other, favoured, OVERRULING) or on_balance < claimed / 2:
+    elif (match.close and exceeds(other, favoured, OVERRULING)) or on_balance < claimed / 2:
         verdict = Verdict.CONTRADICTS
     else:
         verdict = Verdict.UNCLEAR
-    evidence = replace(evidence, verdict=verdict, claimed=claimed if ceiling < claimed else None)
+    over_all = most_saved(had, lacked._replace(value=1 - lacked.value), AGREEING)
+    nearer = (
+        missed
+        and not goal.values
+        and over_all < claimed <= ceiling
+        and not easier.value >= (1 - lacked.value) / 2
+    )
+    evidence = replace(
+        evidence, verdict=verdict, claimed=claimed if ceiling < claimed else None, nearer=nearer
+    )
     return replace(outcome, probability=min(claimed, round(ceiling, 6)), evidence=evidence)
 
 
