@@ -28,6 +28,7 @@ from counterflow.log.roles import (
     TRANSITION,
     activity_columns,
     check_roles,
+    is_start,
     standard_columns,
     take_sorting,
     time_columns,
@@ -62,6 +63,7 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
     times = _with_unfinished(event_times(sheet, written, cases.of_event, reading.zone, is_xes), sheet)
     events = Events(tuple(activity.cat.categories), np.asarray(activity.cat.codes, np.int32), times)
     has_start_column = len(written) > 1
+    only_starts = not (has_start_column or is_xes or reading.timestamp_column) and is_start(*written)
     interpreter.events = max(written.values(), key=lambda dates: np.count_nonzero(dates.zoned))
     del written, activity
 
@@ -103,6 +105,12 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
         name: values for name, values in rows.attributes.items() if name != TRANSITION or not rows.paired
     }
     sheet.notes += suggestions(classifiers, named_by, rows.activity, varying)
+    if holds_states := only_starts and not rows.paired:
+        sheet.notes.append(
+            "The only time is a start, so each activity was taken to last until its case's next."
+        )
+        is_last = np.diff(rows.case, append=-1) != 0
+        rows = replace(rows, end=np.where(is_last, rows.start, np.roll(rows.start, -1)))
     return EventLog(
         name=sheet.name,
         case_ids=cases.ids,
@@ -113,7 +121,7 @@ def assemble(source: Sheet | Traces, reading: Reading) -> EventLog:
         activity=rows.activity,
         start=rows.start,
         end=rows.end,
-        has_starts=has_start_column or rows.paired,
+        has_starts=has_start_column or rows.paired or holds_states,
         unfinished=rows.unfinished,
         utc_offset=rows.utc_offset,
         attributes=_frame(rows.attributes, len(rows.end)),

@@ -114,6 +114,11 @@ def check_roles(sheet: Sheet, reading: Reading, is_xes: bool) -> None:
             )
 
 
+def is_start(name: str) -> bool:
+    """Whether a column's name says that it holds when something began."""
+    return bool(named_like(_START, [name]))
+
+
 def time_columns(
     sheet: Sheet, reading: Reading, case: Ints, is_xes: bool
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -40,6 +40,7 @@ class Queue:
 class Pace:
     delay: float = 0.0  # seconds of the wall clock that pass before the step can be taken up
     pauses: bool = False  # its work stops while its clock is closed
+    on_wall: bool = False  # its wait runs on the wall clock, and only ends in open hours
     personal: bool = False  # it waits for one person, on that person's clock
     queue: Queue | None = None
     usual: tuple[tuple[float, ...], ...] = ()  # quantiles of its time in the queue, its own wait and its work
@@ -52,7 +53,7 @@ def learn_paces(instances: Instances) -> tuple[Pace, ...]:
     paces = [_plain(instances, step) for step in range(len(waits))]
     joined = instances.joined(np.array([pace.delay for pace in paces]))
     for step in np.flatnonzero(waits[:-1] > _SLIGHT * waits.sum()).tolist():
-        if len(rows := instances.waiting(step)) >= _FEWEST:
+        if len(rows := instances.waiting(step)) >= _FEWEST and not paces[step].on_wall:
             paces[step] = _Trials(instances, joined, _stretch(rows, joined)).best(paces[step])
     return tuple(paces)
 
@@ -67,12 +68,35 @@ def _plain(instances: Instances, step: int) -> Pace:
     worked = rows[instances.end[rows] > instances.start[rows]]
     ends_open = instances.timetable.is_open(instances.step_clock[worked], instances.end[worked] - 1)
     pace = Pace(pauses=bool(len(worked) and ends_open.mean() >= _NEARLY_ALL))
-    rows = instances.waiting(step)
+    if len(rows := _stretch(instances.waiting(step), instances.ready)) < _FEWEST:
+        return pace
+    delay = _delay(instances, rows)
     return (
-        replace(pace, delay=_delay(instances, _stretch(rows, instances.ready)))
-        if len(rows) >= _FEWEST
-        else pace
+        replace(pace, on_wall=True) if _runs_on_wall(instances, rows, delay) else replace(pace, delay=delay)
     )
+
+
+def _runs_on_wall(instances: Instances, rows: Ints, delay: float) -> bool:
+    """Whether a wait that spans closed hours is clearly no longer for it, as with a customer or a transport."""
+    timetable, clock, ready, start = (
+        instances.timetable,
+        instances.step_clock[rows],
+        instances.ready[rows],
+        instances.start[rows],
+    )
+    joined = timetable.read(clock, ready + delay)
+    on_clock = timetable.when(clock, joined + max(np.median(timetable.read(clock, start) - joined), 0))
+    on_wall = min(
+        (timetable.opening(clock, ready + wait) for wait in np.quantile(start - ready, (0.25, 0.5))),
+        key=lambda told: float(np.abs(told - start).mean()),
+    )
+    return _is_clear_gain(np.abs(on_clock - start), np.abs(on_wall - start))
+
+
+def _is_clear_gain(before: Floats, after: Floats) -> bool:
+    """Of two accounts' errors on the same instances."""
+    gain = before - after
+    return bool(gain.mean() > max(_WORTHWHILE * before.mean(), _CLEAR * gain.std() / np.sqrt(len(gain)), 1))
 
 
 def _delay(instances: Instances, rows: Ints) -> float:
@@ -152,13 +176,11 @@ class _Trials:
         # That one kind of case or one era takes longer than another shows no queue.
         kinds = instances.line(key)[rows] if key else np.zeros(len(rows))
         usual = waits.groupby(kinds).rolling(_ERA, min_periods=1, center=True).median().droplevel(0)
-        unqueued = (waits - usual.sort_index()).abs().to_numpy()
+        unqueued = np.abs(np.asarray(waits - usual.sort_index(), dtype=np.float64))
         # Those that come together may share their luck, so only the first of them is a test.
         first = (np.diff(self._joined[rows], prepend=-np.inf) > 0) | instances.rhythm.whole_days
-        gain = (unqueued - _misses(start - turn))[first]
-        least = max(_WORTHWHILE * unqueued[first].mean(), _CLEAR * gain.std() / np.sqrt(len(gain)), 1)
         jumped = np.sum(start < turn - 1) / max(int(np.sum(turn > joined)), 1)
-        if gain.mean() > least and jumped < _MOST_JUMPS:
+        if _is_clear_gain(unqueued[first], _misses(start - turn)[first]) and jumped < _MOST_JUMPS:
             pace = replace(pace, queue=replace(queue, doubt=float(2 * jumped)))
         else:
             turn = joined

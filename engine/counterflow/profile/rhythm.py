@@ -94,7 +94,7 @@ def _staff(events: Events) -> dict[str, Ints]:
 def _unheeded(events: Events, rhythm: Rhythm, timetable: Timetable) -> Bools:
     """Pairs in which the second's wait is shorter by just as much as the first took: it ran all along.
 
-    So a parallel branch shows even where it always ends first.
+    So a parallel branch shows even where it always ends first. If it is at times the longer, it must end last then.
     """
     log, order = events.log, rhythm.order
     step = order.numbers(log.activities)[log.activity]
@@ -105,10 +105,15 @@ def _unheeded(events: Events, rhythm: Rhythm, timetable: Timetable) -> Bools:
     times = (ready_times(events, before, awaited(events, order, before)), log.end[before], log.start[rows])
     earlier, ready, start = (timetable.read(clock, each / MICROSECONDS) for each in times)
     found = np.zeros_like(order.beside)
-    for pair, at in pd.Series(rows).groupby(step[before] * len(found) + step[rows]).indices.items():
+    pairs = pd.Series(rows).groupby(step[before] * len(found) + step[rows]).indices
+    for pair, at in pairs.items():
         first, second = divmod(int(pair), len(found))  # type: ignore[call-overload]
         if len(at) >= _FEWEST and first != second and not order.sits_with[first, second]:
-            found[first, second] = _makes_up_for(ready[at] - earlier[at], start[at] - ready[at])
+            lead, wait = ready[at] - earlier[at], start[at] - ready[at]
+            # Where an export holds only cases of some length, a wait seems to make up for another too.
+            expected = np.sum(1 - np.searchsorted(np.sort(lead), lead + wait, side="right") / len(at))
+            overtakes = len(pairs.get(second * len(found) + first, ())) >= expected / 4 - 1
+            found[first, second] = overtakes and _makes_up_for(lead, wait)
     return found
 
 

@@ -44,6 +44,7 @@ class Waits:
     follows: Bools  # it keeps its distance from what came before, whatever the hour
     delay: Floats
     clock: Ints
+    opens: Ints  # a further clock that must be open for it to start; 0 for none
     work_clock: Ints
     queued: Floats
     share: Floats  # of the backlog, that it had to sit out
@@ -70,7 +71,8 @@ def split_waits(instances: Instances, paces: tuple[Pace, ...]) -> Waits:
     delays = np.array([pace.delay for pace in paces])
     joined = instances.joined(delays)
     clock = np.where(personal[step], instances.person_clock, instances.step_clock)
-    work_clock = np.where(pauses[step], clock, 0)
+    on_wall = np.array([pace.on_wall for pace in paces])
+    work_clock, opens, clock = clock * pauses[step], clock * on_wall[step], clock * ~on_wall[step]
     lines = _Lines(instances, joined)
     firsts, of_people = np.full((2, len(paces)), -1)
     line, place = np.full((2, len(step)), -1)
@@ -111,7 +113,8 @@ def split_waits(instances: Instances, paces: tuple[Pace, ...]) -> Waits:
         end=extended(instances.end, np.nan),
         follows=extended(instances.follows, False),
         delay=extended(joined - instances.ready, delays[steps]),
-        clock=extended(clock, instances.clock_of_step[steps]),
+        clock=extended(clock, (instances.clock_of_step * ~on_wall)[steps]),
+        opens=extended(opens, (instances.clock_of_step * on_wall)[steps]),
         work_clock=extended(work_clock, (instances.clock_of_step * pauses)[steps]),
         queued=extended(queued, usual[0]),
         share=extended(share, 1),

@@ -158,5 +158,9 @@ def wait_at(name: str, table: SituationTable, target: Target) -> tuple[Comparabl
     share = np.where(counted & (column.values > 0), instances.wait[longest] / np.fmax(column.values, 1e-9), 1)
     ready = np.where(counted, instances.ready[longest], np.nan)
     return comparable, Leeway(
-        comparable.least, ready, waits.clock[longest], np.maximum(share, 1e-9), instances.timetable
+        comparable.least,
+        ready,
+        np.maximum(waits.clock, waits.opens)[longest],
+        np.maximum(share, 1e-9),
+        instances.timetable,
     )

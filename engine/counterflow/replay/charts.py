@@ -1,15 +1,16 @@
-"""The routes that a batch of situations has been sent on so far, as arrays to lay out from."""
+"""Routes as arrays to lay out from."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from counterflow.replay.timeline import Timeline
+from counterflow.replay.routes import Router, Variant
 from counterflow.values import Bools, Ints
 
 _MOST_AWAITED = 5  # the latest of the steps that one waits for; an earlier one hardly ever becomes the last
+_MOST_KEPT = 20_000  # routes
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,58 +19,55 @@ class Chart:
 
     first: Ints  # by route
     length: Ints
-    visits: (
-        Ints  # as rows of: activity, row, hidden, whether it is its activity's last, and the places awaited
-    )
+    activity: Ints  # by visit
+    row: Ints  # in the log; -1 if it did not really happen
+    hidden: Bools
+    is_last: Bools  # of its activity
+    awaits: Ints  # places from 1 within the route, where 0 is the beginning of the case, as (awaited, visits)
 
-    @cached_property
-    def activity(self) -> Ints:
-        return self.visits[:, 0].copy()
 
-    @cached_property
-    def row(self) -> Ints:
-        return self.visits[:, 1].copy()
+@dataclass(frozen=True, eq=False)
+class Traces:
+    """Some situations' real traces."""
 
-    @cached_property
-    def hidden(self) -> Bools:
-        return np.asarray(self.visits[:, 2] > 0)
-
-    @cached_property
-    def is_last(self) -> Bools:
-        return np.asarray(self.visits[:, 3] > 0)
-
-    @cached_property
-    def awaits(self) -> Ints:
-        """Places from 1 within the route, where 0 is the beginning of the case, as (awaited, visits)."""
-        return np.ascontiguousarray(self.visits[:, 4:].T)
+    variants: Sequence[Variant]
+    first: Ints  # where each begins among the rows
+    rows: Ints
 
 
 class Charts:
-    """Each route is worked out once."""
+    """Each route of a variant is worked out once."""
 
-    def __init__(self, timeline: Timeline) -> None:
-        self._timeline, self._modelled = timeline, frozenset(timeline.counts.values())
-        self._known: dict[tuple[int, tuple[tuple[int, int], ...]], Ints] = {}
+    def __init__(self, router: Router) -> None:
+        self.router = router
+        self._known: dict[tuple[Variant, tuple[tuple[int, int], ...]], Ints] = {}
 
-    def chart(self, routes: Sequence[tuple[int, Mapping[int, int]]]) -> Chart:
-        """A route is a situation with the counts of the activities that it is to have otherwise."""
-        visits = [self._visits(situation, counts) for situation, counts in routes]
-        length = np.array([len(each) for each in visits], dtype=np.int64)
-        return Chart(np.cumsum(length) - length, length, np.concatenate(visits))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.router,)
 
-    def _visits(self, situation: int, counts: Mapping[int, int]) -> Ints:
-        key = situation, tuple(counts.items())
-        if key not in self._known:
-            router = self._timeline.router
-            visits = router.route(self._timeline.traces.rows(situation), counts, self._modelled)
-            last = {visit.activity: i for i, visit in enumerate(visits) if not visit.hidden}
-            rows = [
-                (
-                    *visit,
-                    last.get(visit.activity) == i,
-                    *([j + 1 for j in awaited] + [0] * _MOST_AWAITED)[:_MOST_AWAITED],
-                )
-                for i, (visit, awaited) in enumerate(zip(visits, router.awaits(visits), strict=True))
-            ]
-            self._known[key] = np.array(rows, dtype=np.int64).reshape(-1, 4 + _MOST_AWAITED)
-        return self._known[key]
+    def chart(self, traces: Traces, situations: Ints, counts: Sequence[Mapping[int, int]]) -> Chart:
+        """A route for each of the situations, with the counts of the activities that it is to have otherwise."""
+        variants = (traces.variants[situation] for situation in situations.tolist())
+        routes = list(map(self._visits, variants, counts))
+        length = np.array([len(each) for each in routes], dtype=np.int64)
+        activity, place, hidden, is_last, *awaits = np.ascontiguousarray(np.concatenate(routes).T)
+        rows = np.append(traces.rows, -1)[
+            np.where(place < 0, -1, place + np.repeat(traces.first[situations], length))
+        ]
+        return Chart(
+            np.cumsum(length) - length, length, activity, rows, hidden > 0, is_last > 0, np.array(awaits)
+        )
+
+    def _visits(self, variant: Variant, counts: Mapping[int, int]) -> Ints:
+        key = variant, tuple(counts.items())
+        if (known := self._known.get(key)) is not None:
+            return known
+        if len(self._known) > _MOST_KEPT:
+            self._known.clear()
+        visits = self.router.route(variant, counts)
+        last = {visit.activity: i for i, visit in enumerate(visits) if not visit.hidden}
+        found = np.zeros((len(visits), 4 + _MOST_AWAITED), dtype=np.int64)
+        for i, (visit, awaited) in enumerate(zip(visits, self.router.awaits(variant, visits), strict=True)):
+            fields = *visit, last.get(visit.activity) == i, *(j + 1 for j in awaited[:_MOST_AWAITED])
+            found[i, : len(fields)] = fields
+        return self._known.setdefault(key, found)

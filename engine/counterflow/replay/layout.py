@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from counterflow.profile.clocks import Timetable
+from counterflow.profile.clocks import SLOT, Timetable
 from counterflow.profile.waits import QUANTILES, Waits
-from counterflow.values import DAY, Floats, Ints
+from counterflow.values import DAY, Bools, Floats, Ints
 
 _NEIGHBOURS = 4  # on either side, whose backlog a moment may have had where the order of arrival is in doubt
 _SUMMER_TIME = 7200.0  # seconds by which a wait of whole days may fall short of midnight
@@ -36,10 +36,26 @@ class Layout:
     timetable: Timetable
     whole_days: bool
 
+    @cached_property
+    def rigid(self) -> Bools:
+        """By row: whenever it is ready, it takes as long from then on as it did."""
+        waits = self.waits
+        free = (waits.clock == 0) & (waits.opens == 0) & (self._doubts[waits.step] < 0)
+        return np.asarray((waits.follows | free) & ((waits.work_clock == 0) | (waits.work == 0)))
+
+    @cached_property
+    def has_luck(self) -> bool:
+        """Whether the same change can be laid out in several ways."""
+        return not self.rigid[: self.waits.instances].all()
+
     def start(self, arrivals: Arrivals) -> Floats:
         waits, row, ready = self.waits, arrivals.row, arrivals.ready
         real_ready, real_start, real_own = waits.ready[row], waits.start[row], waits.own[row]
-        joined = ready + waits.delay[row]
+        # Neither the edge of a clock nor the order of two close arrivals is known to the minute.
+        error = (2 * arrivals.luck - 1) * np.fmin(np.abs(ready - real_ready), SLOT / 3)
+        joined = ready + np.maximum(
+            waits.delay[row] + error * ((arrivals.clock > 0) & (not self.whole_days)), 0
+        )
         reading = self.timetable.read(arrivals.clock, joined)
         wait = self._queued(arrivals, joined, reading) + arrivals.own
         start = self._dated(self.timetable.when(arrivals.clock, reading + self._whole(wait)))

@@ -32,5 +32,5 @@ class Replayer:
     def abduct(self, situations: SituationTable, rough: bool = False) -> predictor.Twins:
         wiring, seed, draws = self.model.wiring, self.model.seed, _ROUGH_DRAWS if rough else _DRAWS
         if self.timeline and not np.isnan(situations.starts).all():  # an imagined case has no trace
-            return TimedTwins.of(self.timeline, wiring, situations, seed, draws)
+            return TimedTwins.of(self.timeline, wiring, situations, seed, rough)
         return Twins.of(wiring, situations, seed, draws)

@@ -2,68 +2,88 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
 from counterflow.profile.order import Order
-from counterflow.values import Bools, Floats, Ints
+from counterflow.values import Bools, Ints
 
 _MOST_ADDED = 12  # instances of one activity
 
 
+class Variant(NamedTuple):
+    """All that a route depends on, which many cases share."""
+
+    trace: tuple[int, ...]  # activities, by the log's codes
+    in_sitting: tuple[bool, ...]  # with the one before
+    began: tuple[int, ...]  # the rank of each start
+
+
 class Visit(NamedTuple):
     activity: int
-    row: int  # in the log; -1 if it did not really happen
+    place: int  # in the real trace; -1 if it did not really happen
     hidden: bool = False  # it is skipped, but the rest of its sitting still waits as it did
 
 
 @dataclass(frozen=True, eq=False)
 class Router:
-    """Activities go by the log's codes."""
-
     order: Order
     steps: Ints  # each activity's number in the order
-    activity: Ints  # by row
-    start: Floats
-    in_sitting: Bools
+    modelled: frozenset[int]  # the model has the last word on adding these activities
 
-    def route(self, rows: Sequence[int], counts: Mapping[int, int], modelled: frozenset[int]) -> list[Visit]:
-        """`counts` are met in their order. The model has the last word on adding the activities that it knows."""
-        trace = self.activity[rows].tolist()
+    def route(self, variant: Variant, counts: Mapping[int, int]) -> list[Visit]:
+        """`counts` are met in their order."""
+        trace = list(variant.trace)
         dropped = self._dropped(trace, counts)
         visits = [
-            Visit(activity, row, i in dropped)
-            for i, (activity, row) in enumerate(zip(trace, rows, strict=True))
-            if i not in dropped or self._bequeaths(rows, i, dropped)
+            Visit(activity, i, i in dropped)
+            for i, activity in enumerate(trace)
+            if i not in dropped or self._bequeaths(variant, i, dropped)
         ]
         added = {activity: count - trace.count(activity) for activity, count in counts.items()}
         added = {activity: min(more, _MOST_ADDED) for activity, more in added.items() if more > 0}
         for activity, more in list(added.items()):
             for other in np.flatnonzero(self.order.brings[self.steps[activity], self.steps]).tolist():
-                if other not in modelled and other not in counts:
+                if other not in self.modelled and other not in counts:
                     added[other] = max(added.get(other, 0), more)
         return self._with_added(visits, added)
 
-    def awaits(self, visits: Sequence[Visit]) -> list[list[int]]:
+    def awaits(self, variant: Variant, visits: Sequence[Visit]) -> list[list[int]]:
         """For each visit the earlier ones that it waits for directly, the latest first."""
-        steps = self.steps[[visit.activity for visit in visits]]
-        rows = np.array([visit.row for visit in visits], dtype=np.int64)
-        starts = np.where(rows >= 0, self.start[rows], np.nan)
-        waits = ~self.order.beside[np.ix_(steps, steps)].T & ~(starts[:, None] < starts)
-        sits = np.flatnonzero(self.in_sitting[rows[1:]] & (np.diff(rows) == 1) & (rows[:-1] >= 0))
-        waits[sits + 1, sits] = True
         found: list[list[int]] = []
         behind: list[int] = []  # each visit and all that it waits for, as bits
-        for i, bits in enumerate(np.packbits(waits, axis=1, bitorder="little")):
-            left, direct, reached = int.from_bytes(bits.tobytes(), "little") & ((1 << i) - 1), [], 1 << i
+        for i, visit in enumerate(visits):
+            left, direct = (1 << i) - 1, []
             while left:
-                direct.append(left.bit_length() - 1)
-                reached |= behind[direct[-1]]
-                left &= ~reached
+                j = left.bit_length() - 1
+                if self._waits_for(variant, visit, visits[j]):
+                    direct.append(j)
+                    left &= ~behind[j]
+                left &= ~(1 << j)
             found.append(direct)
-            behind.append(reached)
+            behind.append(reduce(or_, (behind[j] for j in direct), 1 << i))
         return found
+
+    def _waits_for(self, variant: Variant, visit: Visit, earlier: Visit) -> bool:
+        if min(visit.place, earlier.place) >= 0:
+            if visit.place == earlier.place + 1 and variant.in_sitting[visit.place]:
+                return True
+            if variant.began[visit.place] < variant.began[earlier.place]:
+                return False
+        return not self._beside[earlier.activity][visit.activity]
+
+    @cached_property
+    def _beside(self) -> list[list[bool]]:
+        by_step = self.order.beside[:, self.steps].tolist()
+        return [by_step[step] for step in self.steps.tolist()]
+
+    @cached_property
+    def _of_one_loop(self) -> Bools:
+        order = self.order
+        return order.loops_to | order.loops_to.T | order.brings | order.brings.T
 
     def _dropped(self, trace: list[int], counts: Mapping[int, int]) -> set[int]:
         """Later rounds go first. An activity that is skipped altogether takes its branch along, but no round
@@ -112,13 +132,13 @@ class Router:
             path = [i for i in path if i not in members]
         return rounds
 
-    def _bequeaths(self, rows: Sequence[int], place: int, dropped: set[int]) -> bool:
+    def _bequeaths(self, variant: Variant, place: int, dropped: set[int]) -> bool:
         """Whether the first of a sitting leaves its wait to a later one that stays."""
-        if self.in_sitting[rows[place]] and place - 1 not in dropped:
+        if variant.in_sitting[place] and place - 1 not in dropped:
             return False
-        for later in range(place + 1, len(rows)):
-            before, after = self.steps[self.activity[[rows[later - 1], rows[later]]]]
-            if not (self.in_sitting[rows[later]] and self.order.bequeaths[before, after]):
+        for later in range(place + 1, len(variant.trace)):
+            before, after = (self.steps[variant.trace[i]] for i in (later - 1, later))
+            if not (variant.in_sitting[later] and self.order.bequeaths[before, after]):
                 return False
             if later not in dropped:
                 return True
@@ -126,16 +146,17 @@ class Router:
 
     def _with_added(self, visits: list[Visit], added: dict[int, int]) -> list[Visit]:
         """A new activity follows what usually precedes it. Further rounds follow the last one."""
+        if not added:
+            return visits
         order, steps = self.order, self.steps
         rank = order.precedes[np.ix_(steps[list(added)], steps[list(added)])].sum(axis=0)
         had = {visit.activity for visit in visits}
-        loops = order.loops_to | order.loops_to.T | order.brings | order.brings.T
         waiting = sorted(zip(added, rank.tolist(), strict=True), key=lambda each: (each[0] in had, each[1]))
         for done in range(max(added.values(), default=0)):
             for activity in (activity for activity, _ in waiting if added[activity] > done):
                 others, step = steps[[visit.activity for visit in visits]], steps[activity]
-                is_new = np.array([visit.row < 0 for visit in visits], dtype=bool)
+                is_new = np.array([visit.place < 0 for visit in visits], dtype=bool)
                 before = order.precedes[others, step] & ~order.beside[others, step]
-                before |= (others == step) | (is_new & loops[others, step])
+                before |= (others == step) | (is_new & self._of_one_loop[others, step])
                 visits.insert(int(np.flatnonzero(before).max(initial=-1)) + 1, Visit(activity, -1))
         return visits

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from counterflow.features.calendar import Calendar
 from counterflow.features.own_clocks import own_time
@@ -13,8 +15,9 @@ from counterflow.features.table import Cell, Column, SituationTable
 from counterflow.features.target import Target
 from counterflow.log.event_log import MICROSECONDS, RESOURCE
 from counterflow.model.mechanisms.streams import Keys, situation_keys
+from counterflow.replay.charts import Charts, Traces
 from counterflow.replay.layout import Layout
-from counterflow.replay.routes import Router
+from counterflow.replay.routes import Router, Variant
 from counterflow.values import Bools, Floats, Ints
 
 
@@ -35,7 +38,7 @@ class Placing:
 
 
 @dataclass(frozen=True, eq=False)
-class Traces:
+class Cases:
     """An entry for each situation."""
 
     case: Ints
@@ -57,9 +60,11 @@ class Timeline:
 
     target: str
     activities: tuple[str, ...]
-    router: Router
+    charts: Charts
+    activity: NDArray[np.int32]  # by row of the log
+    in_sitting: Bools
     layout: Layout
-    traces: Traces
+    cases: Cases
     keys: Keys
     span: Span | None  # or else the target is a stretch
     stretches: dict[str, Stretch]
@@ -79,7 +84,7 @@ class Timeline:
         terms = {name: target.vocabulary.term(name) for name in table.columns}
         stretches = {name: each for name, term in terms.items() if (each := Stretch.of(term, process))}
         waited_until = log.last + np.maximum(process.silence, 0)
-        traces = Traces(
+        cases = Cases(
             situations.case,
             situations.first,
             situations.stop,
@@ -88,32 +93,44 @@ class Timeline:
             situations.times,
             np.where(situations.pending, waited_until[situations.case] / MICROSECONDS, np.nan),
         )
+        counts = {
+            n: names.index(t.step) for n, t in terms.items() if t.measure.word == "count" and t.step in names
+        }
         span = Span.of(target.term, situations)
         return cls(
             table.target,
             names,
-            Router(
-                order,
-                order.numbers(names),
-                log.activity.astype(np.int64),
-                instances.start,
-                instances.in_sitting,
-            ),
+            Charts(Router(order, order.numbers(names), frozenset(counts.values()))),
+            log.activity,
+            instances.in_sitting,
             Layout(process.waits, instances.timetable, process.rhythm.whole_days),
-            traces,
+            cases,
             situation_keys(table),
             span,
             stretches,
             {name: own[name].values for name in stretches},
             {name: own_time(terms[name], each, situations) for name, each in stretches.items()},
-            {
-                n: names.index(t.step)
-                for n, t in terms.items()
-                if t.measure.word == "count" and t.step in names
-            },
+            counts,
             tuple(_placings(target, table, names)),
             np.isin(names, list(process.timers.awaited)),
             process.calendar if span and span.reads == "working_time" else None,
+        )
+
+    @property
+    def router(self) -> Router:
+        return self.charts.router
+
+    def traces(self, situations: Ints) -> Traces:
+        rows = [self.cases.rows(situation) for situation in situations.tolist()]
+        length, flat = np.array(list(map(len, rows)), dtype=np.int64), np.fromiter(chain(*rows), np.int64)
+        first = np.cumsum(length) - length
+        order = np.lexsort((self.layout.waits.start[flat], np.repeat(first, length)))
+        began = np.argsort(order) - np.repeat(first, length)
+        sits = self.in_sitting[flat] & (np.diff(flat, prepend=-2) == 1)
+        columns = self.activity[flat].tolist(), sits.tolist(), began.tolist()
+        spans = zip(first.tolist(), (first + length).tolist(), strict=True)
+        return Traces(
+            [Variant(*(tuple(each[low:high]) for each in columns)) for low, high in spans], first, flat
         )
 
     def find(self, table: SituationTable) -> Ints:
@@ -145,7 +162,7 @@ class Timeline:
             name: frozenset(
                 count
                 for count, activity in self.counts.items()
-                if not among[activity] and related[steps[activity], steps[among[:-1]]].any()
+                if among[activity] or related[steps[activity], steps[among[:-1]]].any()
             )
             for name, stretch in self.stretches.items()
             for among in [self.among(stretch.activities)]

@@ -85,7 +85,7 @@ class Twins:
         for name in self.wiring.schedule:
             if name not in needed:
                 continue
-            moved = not changed.keys().isdisjoint(self.wiring.uses[name])
+            moved = not changed.keys().isdisjoint(self.wiring.uses[name].keys() - self.unheard.get(name, ()))
             if name in changes:
                 changed[name] = self._forced(name, changes[name][:, None, None, :], changed, moved)
             elif moved:
@@ -94,8 +94,9 @@ class Twins:
                 del changed[name]
         return changed
 
-    def natural(self, name: str, changed: Values) -> Floats:
-        if unheard := self.unheard.get(name):
+    def natural(self, name: str, changed: Values, heard: str | None = None) -> Floats:
+        """As its mechanism gives it. One of its unheard parents may be `heard` after all."""
+        if unheard := {*self.unheard.get(name, ())} - {heard}:
             changed = {parent: values for parent, values in changed.items() if parent not in unheard}
         value = self.wiring.mechanisms[name].predict(self.world, changed, self.noise(name))
         return np.where(self.past[name], self.world[name], value) if name in self.past else value
