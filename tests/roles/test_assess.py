@@ -337,3 +337,12 @@ def test_a_step_that_nearly_all_cases_need_is_done_less_often_but_not_skipped():
     results = Study(played(course), target="duration()", goal="<= 5d").explain_all()
     advised = {each.changes.get("count(Check)", {}).get("to") for r in results for each in r.explanations}
     assert 1 in advised and 0 not in advised
+
+
+def test_who_did_the_last_of_several_rounds_is_no_lever():
+    def course(rng):
+        steps = ["Ask", *["Call"] * int(rng.integers(1, 6)), "Check", "Close"]
+        return [(name, rng.exponential(1), {"resource": rng.choice(["Ann", "Bob"])}) for name in steps]
+
+    found = roles(played(course))
+    assert (found["org:resource@Call"]["lever"], found["org:resource@Check"]["lever"]) == (False, True)

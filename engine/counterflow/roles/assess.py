@@ -79,7 +79,7 @@ def _in_a_log(column: Column, table: SituationTable, process: Process, attribute
     if step and process.activities_of(step) <= process.timers.triggered:
         return Assessment(Role.HINDSIGHT, f"passing time triggers {step}, so it follows from a long case")
     if feature.nature is Nature.OWNER:
-        return Assessment(Role.PERSON, "it says who does the work" if step else "it says who owns the case")
+        return _of_person(feature, table)
     if feature.nature is Nature.TIME:
         return time_role(column, table[table.target])
     if feature.nature is Nature.OCCURRENCE and step:
@@ -93,6 +93,16 @@ def _in_a_log(column: Column, table: SituationTable, process: Process, attribute
         return attributes.of_case(feature.attribute) or Assessment(Role.FACT, "it is constant in the case")
     assert step
     return _of_event_attribute(feature, step, table[table.target].feature, process, attributes)
+
+
+def _of_person(feature: Feature, table: SituationTable) -> Assessment:
+    found = Assessment(
+        Role.PERSON, "it says who does the work" if feature.activity else "it says who owns the case"
+    )
+    counts = table[feature.gate].values if feature.gate in table.columns and feature.gate else np.zeros(0)
+    if 2 * np.sum(counts > 1) > np.sum(counts > 0):
+        return found.refused("it is who did the last of several rounds, which tells how the case went on")
+    return found
 
 
 def _of_event_attribute(

@@ -46,7 +46,9 @@ class QuickScore:
         while len(parents):
             slopes, each = inverse @ pulls, np.arange(len(parents))
             left = max(1 - float(slopes @ pulls), _RIDGE)
-            blocks: Floats = inverse.reshape(len(parents), _COLUMNS, -1, _COLUMNS)[each, :, each]
+            blocks = np.asarray(inverse, np.float64).reshape(len(parents), _COLUMNS, -1, _COLUMNS)[
+                each, :, each
+            ]
             worth = self._rows / 2 * np.log1p(_quadratic(blocks, slopes) / left) - self._prices[parents]
             weakest = int(worth.argmin())
             if worth[weakest] > 0:
