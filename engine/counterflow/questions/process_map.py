@@ -80,7 +80,7 @@ class _Courses:
         known = np.where(table.finished[rows], table.times[rows], np.inf)
         kept = log.start[instances] / MICROSECONDS <= known[situation]
         instances = instances[kept]
-        waits = process.idle[instances] / MICROSECONDS
+        waits = process.waited(instances) / MICROSECONDS
         return cls(len(rows), situation[kept], log.activity[instances].astype(np.int64), waits)
 
     def reach(self, activities: int) -> Ints:

@@ -61,9 +61,12 @@ def _slider(trial: Trial, index: int, advised: Sequence[float]) -> Slider:
 
 
 def _values(trial: Trial, index: int, advised: Sequence[float]) -> Floats:
-    lever = trial.levers[index]
-    allowed = lever.grid[trial.permits(index, lever.grid[:, None], _FIRST)[:, 0]]
-    if lever.ordered and len(allowed) > _MOST_STOPS:
+    allowed = trial.candidates(index)[:, 0]
+    if trial.only_shrinks[index]:
+        between = np.linspace(allowed[0], trial.current[index, 0], _MOST_STOPS - 2, endpoint=False)[1:]
+        allowed = np.append(allowed, trial.snapped(index, between[:, None], _FIRST))
+    allowed = allowed[~np.isnan(allowed)]
+    if trial.levers[index].ordered and len(allowed) > _MOST_STOPS:
         allowed = allowed[np.linspace(0, len(allowed) - 1, _MOST_STOPS).round().astype(int)]
     return np.union1d(allowed, [value for value in advised if not np.isnan(value)])
 

@@ -102,7 +102,7 @@ class CaseWriter:
             "share": None if probability is None else round(probability, 3),
             "sure": probability is not None and probability >= self._context.settings.confidence,
             "verdict": outcome.evidence.verdict.value,
-            "bars": [],
+            "bars": chart.bars(outcome.timeline) if chart else [],
             "command": self._command(situation, outcome.changes),
         }
 
@@ -154,4 +154,4 @@ class CaseWriter:
         if not (real := context.details.timeline(situation.row)):
             return None
         from_the_start = goal is not None and context.target.name == "duration()" and goal.high < math.inf
-        return Chart(real, [], goal.high if goal and from_the_start else None)
+        return Chart(real, [each.timeline for each in outcomes], goal.high if goal and from_the_start else None)

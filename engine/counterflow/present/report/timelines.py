@@ -20,13 +20,13 @@ class Chart:
     def __init__(
         self, real: Sequence[Step], others: Sequence[Sequence[Step]], deadline: float | None
     ) -> None:
-        steps = [step for timeline in (real, *others) for step in timeline]
+        self._real, self._deadline, self._instances = real, deadline, {step.row for step in real}
+        steps = [*real, *(step for timeline in others for step in self._comparable(timeline))]
         names = list(dict.fromkeys(step.activity for step in steps))
         self._names = names if len(names) <= _MOST_ACTIVITIES else [*names[: _MOST_ACTIVITIES - 1], _OTHERS]
         self._rows = {name: min(row, _MOST_ACTIVITIES - 1) for row, name in enumerate(names)}
         self._origin = min(step.start for step in steps)
         self._span = max(max(step.end for step in steps) - self._origin, deadline or 0) or 1.0
-        self._real, self._deadline = real, deadline
 
     def frame(self) -> Json:
         unit = format_duration(self._span / 2).split()[1].rstrip("s")
@@ -46,12 +46,18 @@ class Chart:
     def bars(self, steps: Sequence[Step]) -> list[tuple[int, int, int, int]]:
         """Each step's row, and where its wait begins, its work begins and it ends. Those that coincide are one."""
         bars, free = [], steps[0].start if steps else 0.0
-        for step in steps:
+        for step in self._comparable(steps):
             times = (min(free, step.start), step.start, step.end)
             ready, start, end = (self._at(time - self._origin) for time in times)
             bars.append((self._rows[step.activity], ready, start, end))
             free = max(free, step.end)
         return list(dict.fromkeys(bars))
+
+    def _comparable(self, steps: Sequence[Step]) -> list[Step]:
+        """A counterfactual is of the whole case, where the real steps stop once the target is known."""
+        later = (step.end for step in steps if step.row >= 0 and step.row not in self._instances)
+        until = min(later, default=math.inf)
+        return [step for step in steps if step.row in self._instances or step.end < until]
 
     def _at(self, seconds: float) -> int:
         return round(seconds / self._span * _WIDTH)
