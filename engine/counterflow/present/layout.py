@@ -5,6 +5,7 @@ share their lanes, which keeps a graph of thirty features readable.
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from statistics import fmean
@@ -29,15 +30,23 @@ class Layout:
     routes: dict[Edge, tuple[Point, ...]]  # from the rim of the source's box to that of the target's
 
 
-def lay_out(graph: CausalGraph, columns: int = 5, node_height: float = NODE_HEIGHT) -> Layout:
-    """At most `columns` nodes share a row."""
+def lay_out(
+    graph: CausalGraph,
+    columns: int = 5,
+    node_height: float = NODE_HEIGHT,
+    looks: Mapping[Edge, str] | None = None,
+) -> Layout:
+    """At most `columns` nodes share a row. Edges with different `looks` share no lane."""
     place = {node: i for i, node in enumerate(graph.nodes)}
     ends = {edge: sorted((edge.source, edge.target), key=place.__getitem__) for edge in graph.edges}
     row_of = _rows(graph.nodes, list(ends.values()), columns)
     chains = {
         edge: [
             (upper, "", row_of[upper]),
-            *((lower, edge.mark, row) for row in range(row_of[upper] + 1, row_of[lower])),
+            *(
+                (lower, edge.mark + (looks or {}).get(edge, ""), row)
+                for row in range(row_of[upper] + 1, row_of[lower])
+            ),
             (lower, "", row_of[lower]),
         ]
         for edge, (upper, lower) in ends.items()

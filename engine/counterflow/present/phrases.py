@@ -44,6 +44,9 @@ def contrasted(scale: Scale, first: float, second: float, goal: Goal | None = No
             or (meets(goal, read_one) == meets(goal, first) and meets(goal, read_two) == meets(goal, second))
         ):
             break
+    if scale.kind is Kind.DURATION and (first == 0) != (second == 0):
+        zero = f"0 {(one if first else two).partition(' ')[2].rstrip('s')}s"  # in the unit of the other
+        return (one, zero) if first else (zero, two)
     return one, two
 
 
@@ -51,6 +54,12 @@ def instead(scale: Scale, after: float, before: float, goal: Goal | None = None)
     """As in "427 days instead of 577"."""
     new, old = contrasted(scale, after, before, goal)
     return new if math.isnan(before) else f"{new} instead of {_bare(scale, old, new)}"
+
+
+def against(scale: Scale, first: float, second: float) -> str:
+    """As in "31 days, against 2.4"."""
+    one, other = contrasted(scale, first, second)
+    return one if math.isnan(second) else f"{one}, against {_bare(scale, other, one)}"
 
 
 def span(scale: Scale, first: float, last: float) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from counterflow.features.table import Column, SituationTable
 from counterflow.questions.model_summary import Effect
 from counterflow.replay.predictor import Predictor
-from counterflow.values import Floats, Kind
+from counterflow.values import Bools, Floats, Kind
 
 _ROWS = 400
 
@@ -19,7 +19,7 @@ def effects(model: Predictor, table: SituationTable, levers: Sequence[str]) -> t
     level = None if target.feature.scale.numeric else _level(target)
     found = []
     for name in levers:
-        if not model.paths(name) or len(values := contrast(table[name])) < 2:
+        if not model.paths(name) or len(values := _contrast(table[name])) < 2:
             continue
         drawn = twins.replay({name: values[:, None] + np.zeros(len(table))}, [table.target])[table.target]
         members = (np.nan_to_num(drawn) if level is None else drawn == level).mean(axis=(1, 3))
@@ -31,7 +31,16 @@ def effects(model: Predictor, table: SituationTable, levers: Sequence[str]) -> t
     return tuple(sorted(found, key=lambda effect: -abs(effect.mean_after - effect.mean_before)))
 
 
-def contrast(column: Column) -> Floats:
+def usual_value(column: Column, among: Bools) -> float:
+    """The median or the commonest level: of those rows, unless none of them has a value."""
+    values = column.values[column.observed & among]
+    values = values if len(values) else column.values[column.observed]
+    if column.feature.scale.kind is Kind.CATEGORY:
+        return float(np.bincount(values.astype(np.int64)).argmax())
+    return float(np.quantile(values, 0.5, method="lower"))
+
+
+def _contrast(column: Column) -> Floats:
     """A reference value, then those to compare with it: the quartiles, or the commonest levels."""
     values = column.values[column.observed]
     if column.feature.scale.ordered and len(values):

@@ -9,13 +9,13 @@ import numpy as np
 
 from counterflow.model.discovery.graph import CausalGraph, Edge
 from counterflow.model.mechanisms.sample import Sample
-from counterflow.questions.effects import contrast
+from counterflow.questions.effects import usual_value
 from counterflow.questions.inquiry import Inquiry
 from counterflow.replay.twins import Twins
 from counterflow.values import Floats
 
-_ROWS = 300
-_MODERATE, _STRONG = 0.2, 0.8  # Cohen's small and large effects, in standard deviations
+_ROWS = 500
+_MODERATE, _STRONG = 0.2, 0.5  # standardised, so that a strong cause accounts for a quarter of the variance
 _LEGIBLE = 12  # features in a graph
 _ONE_WAY = 0.8  # of all movement, for an effect to have a sign
 
@@ -37,7 +37,11 @@ class Influence:
 
 
 def influences(inquiry: Inquiry) -> dict[Edge, Influence]:
-    """Each cause is moved between its quartiles, or among its commonest values, while all else is held."""
+    """Each cause is set to its usual value in every case, while all else is held.
+
+    The size is the root mean square of what that moves, over the effect's own deviation: for a straight
+    line, its standardised coefficient.
+    """
     fit = inquiry.fit
     model, table = fit.model, Sample(fit.reference, fit.model.seed, most_rows=_ROWS).table
     twins, found = Twins.of(model.wiring, table, model.seed, model.members), {}
@@ -45,25 +49,29 @@ def influences(inquiry: Inquiry) -> dict[Edge, Influence]:
         if edge.source not in model.wiring.uses.get(edge.target, ()) or edge.mark == "<->":
             continue
         cause, effect = table[edge.source], table[edge.target]
-        if len(values := contrast(cause)) < 2 or not effect.observed.any():
+        if not (cause.observed & effect.observed).any():
             continue
-        ordered = cause.feature.scale.ordered
-        tried = (np.sort(values) if ordered else values)[:, None, None, None]
-        changed = {edge.source: np.where(cause.observed, tried, twins.world[edge.source])}
-        drawn = model.mechanisms[edge.target].predict(twins.world, changed, twins.noise(edge.target))
-        drawn = np.broadcast_to(drawn, (len(values), *drawn.shape[-3:]))[..., cause.observed]
+        usual, noise = usual_value(cause, cause.observed), twins.noise(edge.target)
+        changed = {edge.source: np.where(cause.observed, usual, twins.world[edge.source])}
+        drawn = model.mechanisms[edge.target].predict(twins.world, changed, noise)
+        before, after = np.broadcast_arrays(np.nan_to_num(noise.value), np.nan_to_num(drawn))
         if effect.feature.scale.ordered:
-            sign, size = _shift(np.nan_to_num(drawn), float(effect.values[effect.observed].std()))
+            moves = (after - before).reshape(-1, len(table)).mean(0)
+            pushes = np.sign(np.nan_to_num(usual - cause.values)) * cause.feature.scale.ordered
+            size = float(np.sqrt(np.mean(moves**2)) / (before.std() or 1.0))
+            found[edge] = Influence(_sign(moves * pushes), size)
         else:
-            sign, size = 0, _switching(np.nan_to_num(drawn, nan=-1))
-        found[edge] = Influence(sign * ordered, size)
+            found[edge] = Influence(0, float(np.sqrt(np.mean(after != before))))
     return found
 
 
 def main_part(
     graph: CausalGraph, found: Mapping[Edge, Influence], target: str, wanted: Sequence[str]
 ) -> CausalGraph:
-    """A legible number of features: the `wanted` ones and the strongest causes, each with its strongest path."""
+    """A legible number of features: the `wanted` ones and the strongest causes, each with its strongest path.
+
+    Other weak edges are left out.
+    """
     if len({end for edge in graph.edges for end in (edge.source, edge.target)}) <= _LEGIBLE:
         return graph
     # Dijkstra's algorithm from the target, with the product of the sizes as a path's strength.
@@ -79,18 +87,12 @@ def main_part(
     for name in (*wanted, *paths):
         if len(wider := kept.union(paths.get(name, ()))) <= _LEGIBLE:
             kept = wider
-    edges = (edge for edge in graph.edges if {edge.source, edge.target} <= kept)
+    on_paths = {paths[name][:2] for name in kept}
+    weak = {edge for edge, each in found.items() if each.strength is Strength.WEAK}
+    among = (edge for edge in graph.edges if {edge.source, edge.target} <= kept)
+    edges = (edge for edge in among if edge not in weak or (edge.source, edge.target) in on_paths)
     return CausalGraph(tuple(name for name in graph.nodes if name in kept), tuple(edges))
 
 
-def _shift(drawn: Floats, spread: float) -> tuple[int, float]:
-    """Of the value that moves the effect most. `drawn` is (values, repeats, members, situations)."""
-    moves = (drawn[1:] - drawn[0]).mean(axis=(1, 2))
-    largest = moves[np.abs(moves).mean(1).argmax()]
-    net, gross = float(largest.mean()), float(np.abs(largest).mean())
-    return int(np.sign(net)) * (abs(net) >= _ONE_WAY * gross), gross / (spread or 1.0)
-
-
-def _switching(drawn: Floats) -> float:
-    """The share of cases that get another level, over 0.5: the largest deviation that a share can have."""
-    return float((drawn[1:] != drawn[0]).mean(axis=(1, 2, 3)).max()) / 0.5
+def _sign(moves: Floats) -> int:
+    return int(np.sign(moves.sum())) if abs(moves.sum()) >= _ONE_WAY * np.abs(moves).sum() else 0

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from counterflow.features.table import Column, Feature
+from counterflow.features.table import Feature
+from counterflow.questions.effects import usual_value
 from counterflow.questions.inquiry import Inquiry
 from counterflow.questions.outcomes import outcomes
 from counterflow.questions.results import Answer, Change, Outcome
 from counterflow.questions.tally import judged, missed
 from counterflow.questions.trial import Plans, Trial
-from counterflow.values import Bools, Floats, Kind
+from counterflow.values import Floats
 
 _MOST_LEVERS = 3
 _MOST_STOPS = 12
@@ -81,7 +82,7 @@ def first_what_ifs(inquiry: Inquiry, answers: Sequence[Answer]) -> list[Change |
     in_choices = {name for each in inquiry.fit.choices for name in (each.name, *each.alternatives)}
     names = [*(lever.name for lever in inquiry.question.levers), *inquiry.question.causes, *inquiry.fit.names]
     usual = {
-        name: _usual(table[name], met)
+        name: usual_value(table[name], met)
         for name in names
         if name not in in_choices and name != table.target and table[name].observed.any()
     }
@@ -94,11 +95,3 @@ def first_what_ifs(inquiry: Inquiry, answers: Sequence[Answer]) -> list[Change |
         return None
 
     return list(map(first, answers))
-
-
-def _usual(column: Column, among: Bools) -> float:
-    values = column.values[column.observed & among]
-    values = values if len(values) else column.values[column.observed]
-    if column.feature.scale.kind is Kind.CATEGORY:
-        return float(np.bincount(values.astype(np.int64)).argmax())
-    return float(np.quantile(values, 0.5, method="lower"))

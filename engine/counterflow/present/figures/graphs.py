@@ -46,7 +46,8 @@ def graph_figure(
     }
     texts = {name: textwrap.fill(label, _LINE) for name, label in labels.items()}
     height = _LINE_HEIGHT * (2 + max(text.count("\n") for text in texts.values()))
-    layout = lay_out(CausalGraph(tuple(texts), graph.edges), node_height=height)
+    looks = {edge: f"{each.sign}{each.strength}" for edge, each in influences.items()}
+    layout = lay_out(CausalGraph(tuple(texts), graph.edges), node_height=height, looks=looks)
     margin = max(_KEY_WIDTH - layout.width, 0) / 2
     figure = Chart(((layout.width + 2 * margin) / 100, (layout.height + _KEY_HEIGHT) / 100))
     axes = figure.add_axes((0, 0, 1, 1))

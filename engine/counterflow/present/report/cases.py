@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from counterflow.present.commands import STUDY_FILE, needs_study_file, what_if_ending, what_if_opening
 from counterflow.present.context import Context
 from counterflow.present.export import number
-from counterflow.present.phrases import chance, opening, signed
+from counterflow.present.phrases import chance, contrasted, opening, signed
 from counterflow.present.remarks import STATUS_WORDS, leading
 from counterflow.present.report.timelines import Chart
 from counterflow.present.results import Result
@@ -17,6 +19,7 @@ from counterflow.questions.results import Answer, Attribution, Change, Outcome, 
 from counterflow.questions.sliders import Slider
 
 _MOST_CAUSES = 5
+_FOOT = 0.15  # the height of a slider's lowest column
 _EVIDENCE = {
     Verdict.AGREES: ("Similar cases agree", "good"),
     Verdict.UNCLEAR: ("Similar cases leave it open", "fair"),
@@ -109,19 +112,39 @@ class CaseWriter:
     def _slider(self, situation: Situation, slider: Slider, chart: Chart | None) -> Json:
         narrator, scale = self._narrator, slider.feature.scale
         as_it_was = {"says": f"As it happened. {narrator.happened(situation)}"}
+        heights, line, key = self._columns(situation, slider)
         return {
             "lever": title(slider.feature),
+            "key": key,
+            "goal": line,
             "stops": [
                 {
-                    "value": scale.format(stop.value),
+                    "value": contrasted(scale, stop.value, slider.stops[-1].value)[0],
+                    "height": round(height, 3),
                     "outcome": narrator.predicted(stop.outcome)
                     if stop.outcome
                     else narrator.observed(situation),
                     **(self._option(situation, stop.outcome, chart) if stop.outcome else as_it_was),
                 }
-                for stop in slider.stops
+                for stop, height in zip(slider.stops, heights, strict=True)
             ],
         }
+
+    def _columns(self, situation: Situation, slider: Slider) -> tuple[list[float], float | None, str]:
+        """The height of each stop's column and of the goal's line, as shares, and what they show."""
+        outcomes, goal = [stop.outcome for stop in slider.stops], self._context.goal
+        if goal.values or not self._narrator.target.scale.numeric:
+            chances = [each.probability or 0.0 if each else 0.0 for each in outcomes]
+            return chances, None, "Each column is the chance of meeting the goal with this one change."
+        edge = goal.high if goal.high < math.inf else goal.low
+        values = np.array([edge, *(each.predicted if each else situation.observed for each in outcomes)])
+        spread = float(np.nanmax(values) - np.nanmin(values)) or 1.0
+        line, *heights = np.nan_to_num(_FOOT + (1 - _FOOT) * (values - np.nanmin(values)) / spread).tolist()
+        return (
+            heights,
+            round(line, 3),
+            "Each column is the outcome with this one change, and the line is the goal.",
+        )
 
     def _why(self, attribution: Attribution) -> Json | None:
         """In place of the sentence: each cause's share in words and as a bar, and whether it did harm."""
@@ -154,4 +177,6 @@ class CaseWriter:
         if not (real := context.details.timeline(situation.row)):
             return None
         from_the_start = goal is not None and context.target.name == "duration()" and goal.high < math.inf
-        return Chart(real, [each.timeline for each in outcomes], goal.high if goal and from_the_start else None)
+        return Chart(
+            real, [each.timeline for each in outcomes], goal.high if goal and from_the_start else None
+        )

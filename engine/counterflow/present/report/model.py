@@ -39,7 +39,7 @@ def model_section(context: Context, changed: Sequence[str] | None, whole_log: bo
         folded["Effects and checks"] = [Paragraph(model.headline), *model.findings()]
     key = "Arrows run from cause to effect. Each shows what its cause does while all else stays as it is."
     if drawn is not graph.graph:
-        key += f" Drawn are the {len(drawn.nodes)} features that matter most here; the list below has all."
+        key += f" Drawn are the {len(drawn.nodes)} features that matter most here, without most weak links. The list below has all."
     if graph.legend():
         key += " A circle or a bare end leaves the direction open; two heads mean a hidden common cause."
     return ModelSection(

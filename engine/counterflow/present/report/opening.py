@@ -59,7 +59,7 @@ def opening_section(
         in_detail += overview.drivers.blocks()[1:]
     return Opening(
         [" ".join(each) for each in overview.paragraphs()],
-        trust(context, verdicts, whole_log=findings is not None),
+        trust(context, verdicts, overview.summary.explained, whole_log=findings is not None),
         _statuses(overview, answers, filters),
         _levers(overview, filters)[:_MOST_LEVERS],
         _drivers(context, findings, filters)[:_MOST_DRIVERS] if findings else [],

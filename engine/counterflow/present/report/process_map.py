@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from counterflow.present.context import Context
-from counterflow.present.phrases import counted
+from counterflow.present.phrases import against, counted
 from counterflow.present.report.filters import Filters
 from counterflow.present.segments import percent
 from counterflow.questions.process_map import MapStep, Move, ProcessMap
-from counterflow.values import format_duration
+from counterflow.values import Kind, Scale
 
-_WORTH_TELLING = 0.02  # of the misses that repeat a step, or of their waiting
+_WORTH_TELLING = 0.05  # of the misses that repeat a step, or of their waiting
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,9 @@ def _box(step: MapStep, found: ProcessMap, filters: Filters) -> Box:
     waits = [each.wait.missed for each in found.steps]
     has_wait = found.timed and (step.costly_wait or step.wait.missed > _WORTH_TELLING * sum(waits))
     has_loop = step.costly_loop or step.repeated.missed >= _WORTH_TELLING
-    wait = f"{'Wait' if found.has_starts else 'Time until it'}: {format_duration(step.wait.missed)}"
+    wait = f"Wait: {against(Scale(Kind.DURATION), step.wait.missed, step.wait.met)}"
     loop = f"Repeated in {percent(step.repeated.missed)}"
     if not math.isnan(step.wait.met):
-        wait += f", against {format_duration(step.wait.met) if step.wait.met else 'none'}"
         loop += f", against {percent(step.repeated.met)}"
     done = filters.add("Steps", f"Went through {step.activity}", step.done_in)
     repeated = filters.add("Loops", f"Repeated {step.activity}", step.repeated_in) if has_loop else done
@@ -115,6 +114,8 @@ def _key(found: ProcessMap, noun: str) -> str:
         f"Figures are {'means ' * found.timed}over those {noun}s, against the {noun}s that met the goal. "
         f"Red marks the {marked} that set them apart most. A thicker arrow is a commoner move."
     ]
+    if found.timed and not found.has_starts:
+        said.append("The log has one time for each step, so a wait includes the work.")
     if found.left_out:
         said.append(f"Not drawn: {counted(found.left_out, 'rarer step')}, and rare moves.")
     return " ".join(said)

@@ -11,7 +11,8 @@ from counterflow.present.phrases import counted, listed
 from counterflow.questions.check.results import Standing
 from counterflow.questions.evidence.findings import Verdict
 
-_MOST_CHECKED = 100  # later cases to explain, so that the check costs little more than its one fit
+# The check explains a quarter as many cases as the report, within these bounds, so that it adds little time.
+_FEWEST_CHECKED, _MOST_CHECKED = 40, 200
 _CAUTION = "A log cannot rule out a cause that it does not record, so try a change on a few cases first."
 _SIMILAR = {
     Verdict.AGREES: "bear it out for {:,}",
@@ -35,22 +36,22 @@ class Trust:
     check: list[Block]
 
 
-def trust(context: Context, verdicts: Counter[Verdict], whole_log: bool) -> Trust | None:
+def trust(context: Context, verdicts: Counter[Verdict], explained: int, whole_log: bool) -> Trust | None:
     """None where nothing is advised. `verdicts` are on each case's first explanation."""
     if not verdicts.total() or context.correlational:
         return None
     similar = listed(words.format(verdicts[key]) for key, words in _SIMILAR.items() if verdicts[key])
     said = [f"There is advice for {counted(verdicts.total(), context.noun)}. Similar real cases {similar}."]
-    standing, blocks = _checked(context) if whole_log else (None, [])
+    standing, blocks = _checked(context, explained) if whole_log else (None, [])
     if whole_log:
         said.append(_LATER[standing] if standing else "It could not be checked on later cases.")
     borne_out = 2 * verdicts[Verdict.AGREES] > verdicts.total()
     return Trust(*_headline(borne_out, standing), " ".join([*said, _CAUTION]), blocks)
 
 
-def _checked(context: Context) -> tuple[Standing | None, list[Block]]:
+def _checked(context: Context, explained: int) -> tuple[Standing | None, list[Block]]:
     try:
-        found = context.details.check(_MOST_CHECKED)
+        found = context.details.check(min(max(explained // 4, _FEWEST_CHECKED), _MOST_CHECKED))
     except InputError as refusal:
         return None, [Paragraph(str(refusal))]
     return found.standing, CheckView(found, context.target.name, context.goal.words, context.noun).blocks()

@@ -66,11 +66,11 @@ function explanation(option, chart, unfolded) {
   return make("li.option", make("div.option-head", make("b", option.caption), chance), told(option), more);
 }
 
-function slider({ lever, stops }, chart) {
+function slider({ lever, stops, key, goal }, chart) {
   const input = Object.assign(make("input"), { type: "range", max: stops.length - 1, ariaLabel: lever });
   const reading = make("p.reading"), result = make("div.result");
   const columns = stops.map((stop, index) => {
-    const column = styled(make(`span.column.${stop.command ? (stop.sure ? "good" : "fair") : "own"}`), { "--share": stop.share ?? 0 });
+    const column = styled(make(`span.column.${stop.command ? (stop.sure ? "good" : "fair") : "own"}`), { "--share": stop.height });
     return Object.assign(column, { title: stop.value, onclick: () => slide(index) });
   });
 
@@ -85,17 +85,17 @@ function slider({ lever, stops }, chart) {
 
   input.oninput = () => slide(input.valueAsNumber);
   slide(Math.max(stops.findIndex((stop) => !stop.command), 0));
+  const line = goal !== null && styled(make("span.goal"), { "--share": goal });
   const labelled = stops.length <= 4 ? stops : [stops[0], stops.at(-1)];
   const ends = make(`p.ends.aside.${labelled === stops ? "each" : ""}`, labelled.map((stop) => make("span", stop.value)));
-  return styled(make("div.slider", make("div.columns-of-chance", columns), input, ends, reading, result), { "--stops": stops.length });
+  return styled(make("div.slider", make("p.aside", key), make("div.outcomes", columns, line), input, ends, reading, result), { "--stops": stops.length });
 }
 
 function sliders(all, chart) {
   const choice = Object.assign(make("select", all.map((each) => make("option", each.lever))), { ariaLabel: "Lever" });
   const holder = make("div", slider(all[0], chart));
   choice.onchange = () => holder.replaceChildren(slider(all[choice.selectedIndex], chart));
-  return make("div.sliders", make("h4", "Slide a lever: ", all.length > 1 ? choice : all[0].lever),
-    make("p.aside", "Each column is the chance of meeting the goal with this one change."), holder);
+  return make("div.sliders", make("h4", "Slide a lever: ", all.length > 1 ? choice : all[0].lever), holder);
 }
 
 function drawCase(record, level) {
