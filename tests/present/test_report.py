@@ -140,10 +140,22 @@ def test_every_listed_case_opens_with_its_explanations_or_the_reason_for_none(pa
     shown = dict(zip(listed(page), page.locator(".case").all_text_contents(), strict=True))
     assert {result.status for result in results} >= {"reached", "not_found"}
     for result in results:
-        said = [result.verdict, *(each.text.partition(". ")[0] for each in result.explanations)]
+        said = [
+            text.partition(". ")[0] for text in (result.verdict, *(it.text for it in result.explanations))
+        ]
         assert all(words in shown[result.case] for words in said)
         assert "counterflow what-if 'my log.csv'" in shown[result.case]
     assert page.locator(".case:has(.timeline .work.real)").count() == len(results)
+    assert page.locator(".option:has(.work.changed)").count() == page.locator(".option").count()
+
+
+def test_the_counterfactual_timeline_ends_where_the_explanation_says(page, results):
+    case = featured(page)
+    result = next(each for each in results if each.case == page.input_value("#search"))
+    ends = case.locator(".timeline").first.locator(".track").last.locator(".work, .goal")
+    goal, real, changed = ends.evaluate_all("(all) => all.map((each) => parseFloat(each.style.left))")
+    assert changed / real == pytest.approx(result.explanations[0].predicted / result.observed, abs=0.002)
+    assert goal / real == pytest.approx(30 * 3600 / result.observed, abs=0.002)
 
 
 def test_users_text_stays_text(page, results):

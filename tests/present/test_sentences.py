@@ -10,7 +10,7 @@ from counterflow.features.time_spent import TimeSpent
 from counterflow.goal import parse_goal
 from counterflow.present import remarks
 from counterflow.present.customer import CustomerLetter
-from counterflow.present.phrases import chance, contrasted, meets, same
+from counterflow.present.phrases import case_name, chance, contrasted, meets, same, span
 from counterflow.present.sentences import Narrator, caption, condition
 from counterflow.present.timeline import where_time_went
 from counterflow.questions.disclosure import Disclosure
@@ -53,17 +53,53 @@ SIMPLER = Change(COMPLEXITY, 7, 5)
 
 def test_the_sentence_that_a_manager_reads():
     assert SLOW.sentence(LATE, outcome([SIMPLER], 427 * DAY, effects=[Change(TEAM, 42, 32)])) == (
-        "Had Complexity been 5 instead of 7, the implementation would have taken 427 days instead of 577 "
-        "(Team size would have fallen from 42 to 32). Chance of meeting the goal: over 99%."
+        "Had Complexity been 5 instead of 7, the implementation would have taken 427 days instead of 577. "
+        "Chance of meeting the goal: over 99%. Knock-on effect: Team size would have fallen from 42 to 32."
     )
+
+
+def test_of_many_changes_one_comes_before_the_result():
+    said = SLOW.sentence(LATE, outcome([SIMPLER, Change(REVIEWS, 2, 0), Change(CLERK, 0, 1)], 427 * DAY))
+    assert said == (
+        "Had Complexity been 5 instead of 7, along with 2 more changes, the implementation would have taken "
+        "427 days instead of 577. Chance of meeting the goal: over 99%. The other changes: Review had been "
+        "skipped; the resource at Check had been Bob instead of Ann."
+    )
+
+
+def test_a_change_that_most_likely_leaves_the_outcome_is_offered_as_a_chance_or_not_at_all():
+    told, once = narrator(REVIEWS, "<= 0"), Situation(0, "1", 1, 1.0, False)
+    assert told.sentence(once, outcome([SIMPLER], 1.0, 0.3, interval=(0, 1))).endswith(
+        "Review was done might have been at most 0. Chance of meeting the goal: 30%. "
+        "More likely it would have stayed 1."
+    )
+    in_vain = Answer(once, Status.NOT_FOUND, (), Obstacle.FALLS_SHORT, outcome([SIMPLER], 1.0, 0.0))
+    assert remarks.verdict(told, in_vain, 0.9).endswith("None brings it nearer, so it falls 1 short.")
+
+
+def test_nothing_is_in_the_unit_of_the_time_beside_it():
+    assert span(Scale(Kind.DURATION), 600, 0) == "10 to 0 minutes"
+    assert remarks.why(SLOW, Attribution(DAY, ((COMPLEXITY, 9 * DAY), (TEAM, 4)), 0)).endswith("(+9 days).")
+
+
+@pytest.mark.parametrize(
+    ("case", "name"),
+    [("940", "Case 940"), ("Case 940", "Case 940"), ("case_9", "case_9"), ("Casey", "Case Casey")],
+)
+def test_a_case_is_called_a_case_once(case, name):
+    assert case_name(case) == name
 
 
 @pytest.mark.parametrize(
     ("change", "words", "short"),
     [
         (Change(REVIEWS, 2, 0), "Had Review been skipped", "Skip Review"),
-        (Change(REVIEWS, 0, 1), "Had Review been done once", "Count of Review 0 → 1"),
-        (Change(REVIEWS, 3, 2), "Had Review been done twice instead of 3 times", "Count of Review 3 → 2"),
+        (Change(REVIEWS, 0, 1), "Had Review been done once", "Do Review once"),
+        (
+            Change(REVIEWS, 3, 2),
+            "Had Review been done twice instead of 3 times",
+            "Do Review twice, not 3 times",
+        ),
         (
             Change(CLERK, 0, 1),
             "Had the resource at Check been Bob instead of Ann",
@@ -83,8 +119,8 @@ def test_each_kind_of_lever(change, words, short):
 
 def test_a_yes_no_target_has_no_range_and_hedges():
     assert WON.sentence(LOST, outcome([SIMPLER], 0.0, 0.3, interval=(0, 1))) == (
-        "Had Complexity been 5 instead of 7, Selected would probably still have been false. "
-        "Chance of meeting the goal: 30%."
+        "Had Complexity been 5 instead of 7, Selected might have been true. "
+        "Chance of meeting the goal: 30%. More likely it would have stayed false."
     )
     assert "Selected would have been true instead of false." in WON.sentence(LOST, outcome([SIMPLER], 1.0))
 

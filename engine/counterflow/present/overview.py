@@ -90,7 +90,7 @@ class Overview(Plottable):
             [
                 lever.label,
                 lever.change,
-                estimated(Estimate(lever.adds, lever.adds_interval)),
+                _number(Estimate(lever.adds, lever.adds_interval)),
                 *(f"{number:,}" for number in (lever.saved, lever.alone, lever.improved)),
                 "" if lever.gain is None else amount(self.context.target.scale, lever.gain),
                 lever.kinds,
@@ -166,20 +166,18 @@ class Overview(Plottable):
             misses = self.statuses.total() - self.statuses[Status.ALREADY_MET]
             said.append(
                 f"{opening} {joined}. {'Together they' if changes[1:] else 'It'} would save about "
-                f"{estimated(summary.together)} of the {counted(misses, f'missed {noun}')}."
+                f"{_number(summary.together)} of the {counted(misses, f'missed {noun}')}."
             )
         if summary.expected_saved.value > summary.together.value:
             said.append(
-                f"The likeliest explanation of each would save about {estimated(summary.expected_saved)}."
+                f"The likeliest explanation of each would save about {_number(summary.expected_saved)}."
             )
         return said
 
     def _verdicts(self) -> list[str]:
         summary, said = self.summary, []
         confidence = f"{self.context.settings.confidence * 100:g}% confidence"
-        if finished := [
-            _VERDICTS[key].format(estimated(n)) for key, n in summary.statuses.items() if n.value
-        ]:
+        if finished := [_VERDICTS[key].format(_number(n)) for key, n in summary.statuses.items() if n.value]:
             said.append(f"At {confidence}, {listed(finished)}.")
         if running := [_VERDICTS[key].format(f"{n:,}") for key, n in summary.running.items() if n]:
             explained = counted(sum(summary.running.values()), f"running {self.context.noun}")
@@ -204,7 +202,7 @@ def _enumerated(clauses: list[str]) -> str:
     return f"{'; '.join(clauses[:-1])}; and {clauses[-1]}"
 
 
-def estimated(estimate: Estimate) -> str:
+def _number(estimate: Estimate) -> str:
     return f"{estimate.value:,}" + (" ({:,} to {:,})".format(*estimate.interval) if estimate.interval else "")
 
 

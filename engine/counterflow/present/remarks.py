@@ -2,12 +2,21 @@
 
 import math
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from counterflow.present.phrases import amount, chance, counted, listed, opening, signed
+from counterflow.features.table import Feature
+from counterflow.present.phrases import amount, chance, counted, listed, opening, same, signed
 from counterflow.present.sentences import Narrator, condition
 from counterflow.present.timeline import closed_days_words
-from counterflow.questions.results import Answer, Attribution, Obstacle, Sensitivity, Situation, Status
+from counterflow.questions.results import (
+    Answer,
+    Attribution,
+    Obstacle,
+    Outcome,
+    Sensitivity,
+    Situation,
+    Status,
+)
 
 STATUS_WORDS = {
     Status.REACHED: "Fixable",
@@ -23,11 +32,20 @@ _OBSTACLES = {
     Obstacle.CONTRADICTED: "Nothing that the model proposes is borne out by the log.",
     Obstacle.NO_TARGET: "Without {target} there is nothing to explain.",
 }
+_FELL_SHORT = (Obstacle.FALLS_SHORT, Obstacle.CUT_OFF)
 _MOST_NAMED = 3
+_TRIFLING = 0.02  # of the largest share: seconds beside days
 
 
 def verdict(narrator: Narrator, answer: Answer, confidence: float) -> str:
     """The status in words. It leads into the explanations, or is the reason that there are none."""
+    attempt = attempt_to_tell(narrator, answer)
+    told = [narrator.sentence(answer.situation, attempt)] if attempt else []
+    return " ".join([finding(narrator, answer, confidence), *told, *hindrances(answer, {})])
+
+
+def finding(narrator: Narrator, answer: Answer, confidence: float) -> str:
+    """The verdict, up to the explanations or the closest attempt."""
     running = answer.situation.running
     if answer.status is Status.REACHED:
         return f"How it {'can still meet' if running else 'could have met'} the goal:"
@@ -41,42 +59,58 @@ def verdict(narrator: Narrator, answer: Answer, confidence: float) -> str:
     if answer.closed_days and answer.obstacle in (Obstacle.NO_PATH, Obstacle.NO_ROOM):
         reason = "No lever of this case moves them."
     reason = f"{closed_days_words(answer.closed_days)} {reason}" if answer.closed_days else reason
-    return " ".join([reason + _closest(narrator, answer), *_refusals(narrator, answer), *_facts(answer)])
+    return reason + _closest(narrator, answer)
 
 
-def _refusals(narrator: Narrator, answer: Answer) -> list[str]:
-    said = [f"{each.feature} was not changed: {each.reason}." for each in answer.refusals[:_MOST_NAMED]]
-    if (more := len(answer.refusals) - _MOST_NAMED) > 0:
-        said.append(f"The JSON gives the reasons for {counted(more, 'more lever')}.")
-    if plan := answer.cut_short:
-        changed = condition(plan.changes, answer.situation.running)
-        said.append(f"{changed}, the case would have ended otherwise, which does not count.")
-    return said
-
-
-def _facts(answer: Answer) -> list[str]:
-    if not answer.facts:
-        return []
-    facts = listed(f"{each.feature} ({each.reason})" for each in answer.facts)
-    lead = (
-        "Only facts explain the miss" if answer.obstacle is Obstacle.NO_PATH else "These facts bear on it too"
-    )
-    how = shlex.join(["--role", f"{answer.facts[0].feature}=decision"])
-    return [f"{lead}: {facts}. If one is yours to set, name it as a lever, as in {how}."]
+def attempt_to_tell(narrator: Narrator, answer: Answer) -> Outcome | None:
+    """The best plan where nothing was found, unless it leaves the outcome as it was."""
+    attempt, situation = answer.closest, answer.situation
+    if attempt is None or answer.obstacle not in (*_FELL_SHORT, Obstacle.CONTRADICTED):
+        return None
+    in_vain = same(attempt.predicted, situation.observed) and not narrator.only_might(situation, attempt)
+    return None if in_vain else attempt
 
 
 def _closest(narrator: Narrator, answer: Answer) -> str:
-    if answer.obstacle is Obstacle.CONTRADICTED and answer.closest:
-        return f" Its best plan: {narrator.sentence(answer.situation, answer.closest)}"
-    if narrator.goal is None or answer.obstacle not in (Obstacle.FALLS_SHORT, Obstacle.CUT_OFF):
-        return ""
-    best, scale = answer.closest or answer.unchanged, narrator.target.scale
+    attempt, scale = attempt_to_tell(narrator, answer), narrator.target.scale
+    if narrator.goal is None or answer.obstacle not in _FELL_SHORT:
+        return " Its best plan:" * bool(attempt)
+    best = attempt or answer.unchanged
     predicted = best.predicted if best else answer.situation.observed
     gap = max(narrator.goal.low - predicted, predicted - narrator.goal.high) if scale.numeric else 0
     short = f" falls {amount(scale, gap)} short" if gap > 0 else ""
-    if answer.closest is None:
-        return f" None brings it nearer{short and f', so it{short}'}."
-    return f" The closest attempt{short}: {narrator.sentence(answer.situation, answer.closest)}"
+    return (
+        f" The closest attempt{short}:"
+        if attempt
+        else f" None brings it nearer{short and f', so it{short}'}."
+    )
+
+
+def hindrances(answer: Answer, labels: Mapping[str, str]) -> list[str]:
+    """Why levers were not used, and which facts count. A feature without a label goes by the name to type."""
+    by_reason: dict[str, list[str]] = {}
+    for each in answer.refusals:
+        by_reason.setdefault(each.reason, []).append(labels.get(each.feature, each.feature))
+    said = [_not_changed(names, reason) for reason, names in by_reason.items()]
+    if plan := answer.cut_short:
+        changed = condition(plan.changes, answer.situation.running)
+        said.append(f"{changed}, the case would have ended otherwise, which does not count.")
+    if answer.facts:
+        facts = listed(f"{labels.get(each.feature, each.feature)} ({each.reason})" for each in answer.facts)
+        only = answer.obstacle is Obstacle.NO_PATH
+        how = shlex.join(["--role", f"{answer.facts[0].feature}=decision"])
+        said.append(
+            f"{'Only facts explain the miss' if only else 'These facts bear on it too'}: {facts}. "
+            f"If one is yours to set, name it as a lever, as in {how}."
+        )
+    return said
+
+
+def _not_changed(names: Sequence[str], reason: str) -> str:
+    if len(names) == 1:
+        return f"{opening(names[0])} was not changed: {reason}."
+    more = [counted(len(names) - _MOST_NAMED, "more lever")] * (len(names) > _MOST_NAMED)
+    return f"{opening(listed([*names[:_MOST_NAMED], *more]))} were not changed: for each, {reason}."
 
 
 def why(narrator: Narrator, attribution: Attribution) -> str:
@@ -89,17 +123,22 @@ def why(narrator: Narrator, attribution: Attribution) -> str:
     )
     if not attribution.shares:
         return f"Why: {typical}, and no cause in the model explains the difference."
-    named = [(feature.label, share) for feature, share in attribution.shares]
-    parts = (f"{label} ({signed(scale, share)})" for label, share in leading(named, _MOST_NAMED))
-    unexplained = signed(scale, attribution.unexplained)
-    return f"Why: {typical}. The difference comes from {listed(parts)}, with {unexplained} unexplained."
+    shares, unexplained = leading(attribution, lambda feature: feature.label, _MOST_NAMED)
+    parts = (f"{label} ({signed(scale, share)})" for label, share in shares)
+    rest = f", with {signed(scale, unexplained)} unexplained" if unexplained else ""
+    return f"Why: {typical}. The difference comes from {listed(parts)}{rest}."
 
 
-def leading(shares: list[tuple[str, float]], most: int) -> list[tuple[str, float]]:
-    """The largest shares, and the sum of the rest."""
-    if len(shares) <= most + 1:
-        return shares
-    return [*shares[:most], ("other causes", math.fsum(share for _, share in shares[most:]))]
+def leading(
+    attribution: Attribution, label: Callable[[Feature], str], most: int
+) -> tuple[list[tuple[str, float]], float]:
+    """The largest shares with the sum of the rest, and what is unexplained. Trifles go unsaid."""
+    shares = [(label(feature), share) for feature, share in attribution.shares]
+    least = _TRIFLING * abs(shares[0][1])
+    if len(shares) > most + 1:
+        shares[most:] = [("other causes", math.fsum(share for _, share in shares[most:]))]
+    unexplained = attribution.unexplained if abs(attribution.unexplained) >= least else 0.0
+    return [each for each in shares if abs(each[1]) >= least], unexplained
 
 
 def fairness(narrator: Narrator, situation: Situation, sensitivity: Sensitivity) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
+from typing import NamedTuple
 
 from counterflow.features.table import Feature
 from counterflow.goal import Goal
@@ -32,7 +33,20 @@ CORRELATIONAL = "This is correlational: it shows what goes together, not what ac
 UNSUPPORTED = "The log holds no case quite like that."
 _TOOK = re.compile(r"(?:the duration of|the time spent on) (.+)|(the case)'s duration")
 _MOST_EFFECTS = 2
+_MOST_IN_A_CLAIM = 2  # changes; more would bury the result
+_A_CHANCE = 0.01
 _LIKELY = 0.9  # below this chance, a yes/no or categorical outcome is only "probably" so
+
+
+class Told(NamedTuple):
+    """A counterfactual in the order in which it is told. A part with nothing to say is empty."""
+
+    claim: str  # the change and its result
+    odds: str
+    other_changes: str
+    effects: str
+    evidence: str
+    cautions: str
 
 
 @dataclass(frozen=True)
@@ -42,16 +56,36 @@ class Narrator:
     correlational: bool = False
 
     def sentence(self, situation: Situation, outcome: Outcome) -> str:
-        """What the changes would have done, how sure that is, and what to beware of."""
-        effects, run = _effects(outcome.effects, situation.running), run_caught(outcome.timeline)
-        result = self.result(situation, outcome) + (run and f", with {run}")
-        parts = [f"{_premise(outcome, situation.running)}, {result}{effects}."]
-        if outcome.probability is not None:
-            parts.append(f"Chance of meeting the goal: {chance(outcome.probability)}.")
-        if likely := self.likely_range(outcome):
-            parts.append(f"Likely range: {likely}.")
-        parts += evidence_words(outcome.evidence, as_levers(outcome.changes))
-        return " ".join(parts + self.cautions(outcome))
+        return " ".join(filter(None, self.told(situation, outcome)))
+
+    def told(self, situation: Situation, outcome: Outcome, most_effects: int = _MOST_EFFECTS) -> Told:
+        running, run = situation.running, run_caught(outcome.timeline)
+        leading, others = _leading_and_others(as_levers(outcome.changes))
+        along = f", along with {counted(len(others), 'more change')}" if others else ""
+        premise = _premise(outcome, condition(leading, running, compared=True) + along)
+        odds = (
+            []
+            if outcome.probability is None
+            else [f"Chance of meeting the goal: {chance(outcome.probability)}."]
+        )
+        if self.only_might(situation, outcome):
+            odds.append(f"More likely it would have stayed {self.observed(situation)}.")
+        elif likely := self.likely_range(outcome):
+            odds.append(f"Likely range: {likely}.")
+        return Told(
+            f"{premise}, {self.result(situation, outcome)}{run and f', with {run}'}.",
+            " ".join(odds),
+            _other_changes(others, running),
+            _effects(outcome.effects, running, most_effects),
+            " ".join(evidence_words(outcome.evidence, as_levers(outcome.changes))),
+            " ".join(self.cautions(outcome)),
+        )
+
+    def only_might(self, situation: Situation, outcome: Outcome) -> bool:
+        """Whether a change gives a missed case a chance, although its likeliest outcome stays what it was."""
+        unmoved = same(outcome.predicted, situation.observed) and not situation.running
+        missed = self.goal is not None and not meets(self.goal, situation.observed)
+        return unmoved and missed and (outcome.probability or 0) >= _A_CHANCE
 
     def result(self, situation: Situation, outcome: Outcome, modal: str = "") -> str:
         """As in "the case would have taken 427 days instead of 577". `modal` replaces "would" or "will"."""
@@ -64,6 +98,8 @@ class Narrator:
         if situation.running:
             about = "about " if self.likely_range(outcome) else ""
             return f"{subject} {modal} {verb} {about}{self.predicted(outcome)}{claim}"
+        if self.goal and self.only_might(situation, outcome):
+            return f"{subject} might have {participle} {self.goal.words}{claim}"
         if same(predicted, situation.observed):
             return f"{subject} {modal} still have {participle} {self.predicted(outcome)}{claim}"
         value = (
@@ -75,7 +111,22 @@ class Narrator:
 
     def fact(self, situation: Situation) -> str:
         """What happened, against the goal."""
-        return self.happened(situation) + (f" The goal is {self.goal.words}." if self.goal else "")
+        if self.goal is None:
+            return self.happened(situation)
+        for_that = "for that to be " * (self.target.scale.kind is Kind.FLAG and not situation.running)
+        goal = (
+            f"that it is {self.goal.words}{claim}"
+            if situation.running and (claim := _claim(self.target))
+            else ""
+        )
+        return f"{self.happened(situation)} The goal is {goal or for_that + self.goal.words}."
+
+    def wanted(self) -> str:
+        """The goal as a heading has it."""
+        if self.goal is None:
+            return opening(self.target.label)
+        claim = _claim(self.target)
+        return f"{'It' if claim else opening(self.target.label)} should be {self.goal.words}{claim}"
 
     def happened(self, situation: Situation) -> str:
         subject, past, _, _ = self._verbs
@@ -127,22 +178,39 @@ def condition(changes: Sequence[Change], running: bool, compared: bool = False) 
     """As in "Had Complexity been 5 instead of 7", or "If Complexity is 5" for a running case."""
     if not changes:
         return "Left as it is" if running else "Had nothing changed"
-    clauses = (_clause(change, running) + compared * _as_in(change) for change in as_levers(changes))
+    clauses = (
+        " ".join(_clause(change, running)) + compared * _as_in(change) for change in as_levers(changes)
+    )
     return f"{'If' if running else 'Had'} {listed(clauses)}"
 
 
-def _clause(change: Change, running: bool) -> str:
-    """A route reads as people say it."""
+def _leading_and_others(changes: Sequence[Change]) -> tuple[Sequence[Change], Sequence[Change]]:
+    """Of many changes one leads: the first that is no wait, or else the wait that shrinks most."""
+    if len(changes) <= _MOST_IN_A_CLAIM:
+        return changes, ()
+    first, *others = sorted(
+        changes, key=lambda each: (each.feature.wait, each.feature.wait * (each.after - each.before))
+    )
+    return [first], others
+
+
+def _other_changes(changes: Sequence[Change], running: bool) -> str:
+    clauses = [(" " if running else " had ").join(_clause(each, running)) + _as_in(each) for each in changes]
+    return f"The other changes: {'; '.join(clauses)}." if clauses else ""
+
+
+def _clause(change: Change, running: bool) -> tuple[str, str]:
+    """The subject and the rest. A route reads as people say it."""
     feature, before, after = change.feature, change.before, change.after
     verb = "is" if running else "been"
     if feature.loop and after == 0:
-        return f"it {'is not' if running else 'not been'} sent back at {feature.activity}"
+        return "it", f"{'is not' if running else 'not been'} sent back at {feature.activity}"
     if feature.label == "the route":
         new, old = feature.scale.format(after), feature.scale.format(before)
         if new == NONE:
-            return f"{'it' if math.isnan(before) else old} {verb} skipped"
+            return "it" if math.isnan(before) else old, f"{verb} skipped"
         rival = "" if math.isnan(before) or old == NONE else f" instead of {_without_shared_words(old, new)}"
-        return f"it {'goes' if running else 'gone'} through {new}{rival}"
+        return "it", f"{'goes' if running else 'gone'} through {new}{rival}"
     subject, state = _setting(change)
     if change.usual:
         done = "taken up" if feature.label.startswith("the wait") else "done"
@@ -151,7 +219,7 @@ def _clause(change: Change, running: bool) -> str:
             if change.usual.repeated or not feature.activity
             else (feature.activity, f"{done} within {state}")
         )
-    return f"{subject} {verb} {state}"
+    return subject, f"{verb} {state}"
 
 
 def _without_shared_words(text: str, beside: str) -> str:
@@ -168,12 +236,9 @@ def _as_in(change: Change) -> str:
     return f" (as in {change.usual.share:.0%} of {cases})"
 
 
-def _premise(outcome: Outcome, running: bool) -> str:
+def _premise(outcome: Outcome, words: str) -> str:
     """A decision that the user has not named may be a finding, so the sentence asks."""
-    words, assumed = (
-        condition(outcome.changes, running, compared=True),
-        {feature.name for feature in outcome.assumed},
-    )
+    assumed = {feature.name for feature in outcome.assumed}
     levers = (each.choice or each.feature for each in outcome.changes if each.feature.name in assumed)
     subjects = list(dict.fromkeys("the route" if _counts_activity(each) else each.label for each in levers))
     if not subjects:
@@ -191,17 +256,20 @@ def title(feature: Feature) -> str:
 
 def caption(changes: Sequence[Change], separator: str = "; ") -> str:
     """The changes in short, for charts and tables: "Team size 42 → 26"."""
-    return separator.join(
-        f"Skip {change.feature.activity}"
-        if _counts_activity(change.feature) and change.after == 0
-        else f"{title(change.feature)}{':' * (not change.feature.scale.numeric)} {arrow(change)}"
-        for change in as_levers(changes)
+    return separator.join(map(_caption, as_levers(changes)))
+
+
+def _caption(change: Change) -> str:
+    feature, before, after = change.feature, change.before, change.after
+    if not _counts_activity(feature):
+        old, new = contrasted(feature.scale, before, after)
+        colon = ":" * (feature.scale.kind is not Kind.NUMBER)
+        return f"{title(feature)}{colon} {'' if math.isnan(before) else f'{old} '}→ {new}"
+    if after == 0:
+        return f"No sending back at {feature.activity}" if feature.loop else f"Skip {feature.activity}"
+    return f"Do {feature.activity} {_times(after)}" + (
+        f", not {_times(before)}" if 0 < before != after else ""
     )
-
-
-def arrow(change: Change) -> str:
-    before, after = contrasted(change.feature.scale, change.before, change.after)
-    return f"→ {after}" if math.isnan(change.before) else f"{before} → {after}"
 
 
 def _counts_activity(feature: Feature) -> bool:
@@ -233,15 +301,12 @@ def _times(count: float) -> str:
     return {1.0: "once", 2.0: "twice"}.get(count, f"{count:g} times")
 
 
-def _effects(effects: Sequence[Change], running: bool) -> str:
-    """The features that move along, in brackets. What goes with a skipped activity goes without saying."""
-    told = (
-        each for each in effects if not (math.isnan(each.after) or (each.feature.total and each.after == 0))
-    )
-    clauses = [_effect(effect, running) for effect in told]
-    more = len(clauses) - _MOST_EFFECTS
-    rest = f", with {counted(more, 'further effect')}" if more > 0 else ""
-    return f" ({listed(clauses[:_MOST_EFFECTS])}{rest})" if clauses else ""
+def _effects(effects: Sequence[Change], running: bool, most: int) -> str:
+    """The features that move along. What goes with a skipped activity goes without saying."""
+    told = [effect for effect in effects if not math.isnan(effect.after)]
+    clauses = [_effect(effect, running) for effect in told[:most]]
+    rest = f"; and {len(told) - most} more" if len(told) > most else ""
+    return f"Knock-on effect{'s' * (len(told) > 1)}: {'; '.join(clauses)}{rest}." if clauses else ""
 
 
 def _effect(effect: Change, running: bool) -> str:

@@ -9,7 +9,7 @@ from counterflow.present.commands import STUDY_FILE, needs_study_file, what_if_e
 from counterflow.present.context import Context
 from counterflow.present.export import number
 from counterflow.present.phrases import chance, contrasted, opening, signed
-from counterflow.present.remarks import STATUS_WORDS, leading
+from counterflow.present.remarks import STATUS_WORDS, attempt_to_tell, finding, hindrances, leading
 from counterflow.present.report.timelines import Chart
 from counterflow.present.results import Result
 from counterflow.present.sentences import caption, title
@@ -19,6 +19,7 @@ from counterflow.questions.results import Answer, Attribution, Change, Outcome, 
 from counterflow.questions.sliders import Slider
 
 _MOST_CAUSES = 5
+_MOST_EFFECTS = 6
 _FOOT = 0.15  # the height of a slider's lowest column
 _EVIDENCE = {
     Verdict.AGREES: ("Similar cases agree", "good"),
@@ -31,6 +32,7 @@ _EVIDENCE = {
 class CaseWriter:
     def __init__(self, context: Context) -> None:
         self._context, self._narrator = context, context.narrator
+        self._labels = {name: feature.label for name, feature in context.features.items()}
 
     def shared(self) -> Json:
         """What is the same in every case."""
@@ -57,7 +59,11 @@ class CaseWriter:
         for spent in answer.time_spent[:1]:
             cells[2] = f"Largest delay: {spent.feature.label}"
         for best in (each.outcome for each in answer.explanations[:1]):
-            cells[2:] = caption(best.changes, "\n"), narrator.predicted(best), chance(best.probability or 0)
+            cells[2:] = (
+                caption(best.changes, "\n"),
+                self._would_be(situation, best),
+                chance(best.probability or 0),
+            )
             keys[1:] = number(best.predicted), best.probability
         return [situation.case, answer.status.value, cells, keys]
 
@@ -72,20 +78,22 @@ class CaseWriter:
         return self._heading(situation, chart) | {"options": [self._option(situation, outcome, chart)]}
 
     def _answer(self, answer: Answer, sliders: Sequence[Slider], fallback: Change | None) -> Json:
-        situation, result = answer.situation, Result(self._context, answer.situation, answer)
-        outcomes = [each.outcome for each in answer.explanations]
+        context, narrator, situation = self._context, self._narrator, answer.situation
+        result = Result(context, situation, answer)
+        attempt = attempt_to_tell(narrator, answer)
+        outcomes = [attempt] if attempt else [each.outcome for each in answer.explanations]
         stops = [stop.outcome for slider in sliders for stop in slider.stops if stop.outcome]
         chart = self._chart(situation, outcomes + stops)
-        attempt = answer.closest.changes if answer.closest else (fallback,) if fallback else ()
         why = answer.attribution and self._why(answer.attribution)
         record = self._heading(situation, chart) | {
             "status": result.status,
-            "verdict": result.verdict,
+            "verdict": finding(narrator, answer, context.settings.confidence),
+            "hindrances": hindrances(answer, self._labels),
             "options": [self._option(situation, outcome, chart) for outcome in outcomes],
             "sliders": [self._slider(situation, slider, chart) for slider in sliders],
             "remarks": [*result.preamble, *result.afterword[bool(why) :]],
             "why": why,
-            "command": not outcomes and attempt and self._command(situation, attempt),
+            "command": not outcomes and fallback and self._command(situation, [fallback]),
         }
         return {key: value for key, value in record.items() if value}
 
@@ -97,10 +105,13 @@ class CaseWriter:
         }
 
     def _option(self, situation: Situation, outcome: Outcome, chart: Chart | None) -> Json:
-        probability = outcome.probability
+        probability, told = outcome.probability, self._narrator.told(situation, outcome, _MOST_EFFECTS)
         return {
             "caption": caption(outcome.changes, "\n"),
-            "says": self._narrator.sentence(situation, outcome),
+            "says": f"{told.claim} {told.odds}",
+            "follows": [part for part in (told.other_changes, told.effects) if part],
+            "evidence": told.evidence,
+            "cautions": told.cautions,
             "chance": None if probability is None else chance(probability),
             "share": None if probability is None else round(probability, 3),
             "sure": probability is not None and probability >= self._context.settings.confidence,
@@ -121,7 +132,7 @@ class CaseWriter:
                 {
                     "value": contrasted(scale, stop.value, slider.stops[-1].value)[0],
                     "height": round(height, 3),
-                    "outcome": narrator.predicted(stop.outcome)
+                    "outcome": self._would_be(situation, stop.outcome)
                     if stop.outcome
                     else narrator.observed(situation),
                     **(self._option(situation, stop.outcome, chart) if stop.outcome else as_it_was),
@@ -151,8 +162,8 @@ class CaseWriter:
         if not attribution.shares:
             return None
         scale, goal = self._narrator.target.scale, self._context.goal
-        shares = leading([(title(feature), share) for feature, share in attribution.shares], _MOST_CAUSES)
-        largest = max(abs(share) for _, share in [*shares, ("", attribution.unexplained)]) or 1.0
+        shares, unexplained = leading(attribution, title, _MOST_CAUSES)
+        largest = max(abs(share) for _, share in [*shares, ("", unexplained)]) or 1.0
         up_is_bad = scale.numeric and goal.high < math.inf
         bars = [(label, share, "bad" if (share > 0) == up_is_bad else "good") for label, share in shares]
         typical = (
@@ -164,9 +175,14 @@ class CaseWriter:
             "heading": f"What set it apart from a typical case, which has {typical}:",
             "bars": [
                 (opening(label), signed(scale, share), round(abs(share) / largest, 3), tone)
-                for label, share, tone in [*bars, ("Unexplained", attribution.unexplained, "faint")]
+                for label, share, tone in [*bars, ("Unexplained", unexplained, "faint")]
+                if share
             ],
         }
+
+    def _would_be(self, situation: Situation, outcome: Outcome) -> str:
+        might = self._narrator.only_might(situation, outcome)
+        return f"perhaps {self._context.goal.words}" if might else self._narrator.predicted(outcome)
 
     def _command(self, situation: Situation, changes: Sequence[Change]) -> str:
         context = self._context

@@ -1,4 +1,4 @@
-"""A report's part on the model. Only a report on the model itself holds the equations, which rate each person."""
+"""A report's part on the model. Equations and effects rate each person, so only `learn`'s report has them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,23 +23,23 @@ class ModelSection:
     unfolded: bool
 
 
-def model_section(context: Context, changed: Sequence[str] | None, whole_log: bool) -> ModelSection:
+def model_section(context: Context, changed: Sequence[str] | None) -> ModelSection:
     """`changed` are the features that the page's advice changes; None in a report on the model itself."""
     from counterflow.present.figures.canvas import as_svg
 
     graph = GraphView(context, context.details.graph())
-    model = ModelView(context, graph)
     folded: dict[str, list[Block]] = {"The graph as a list": [_edges(graph)] if graph.edges else []}
     drawn = graph.graph
     if changed is not None:
         drawn = main_part(drawn, context.details.influences(), context.target.name, changed)
     else:
+        model = ModelView(context, graph)
         folded["Equations"] = model.equation_list()
-    if whole_log:
         folded["Effects and checks"] = [Paragraph(model.headline), *model.findings()]
     key = "Arrows run from cause to effect. Each shows what its cause does while all else stays as it is."
     if drawn is not graph.graph:
-        key += f" Drawn are the {len(drawn.nodes)} features that matter most here, without most weak links. The list below has all."
+        key += f" Drawn are the {len(drawn.nodes)} features that matter most here, without most weak links."
+        key += " The list below has all."
     if graph.legend():
         key += " A circle or a bare end leaves the direction open; two heads mean a hidden common cause."
     return ModelSection(

@@ -8,7 +8,7 @@ import numpy as np
 
 from counterflow.present.blocks import Block, Heading, Paragraph
 from counterflow.present.context import Context
-from counterflow.present.overview import Overview, doing, estimated
+from counterflow.present.overview import Overview, doing
 from counterflow.present.phrases import counted
 from counterflow.present.remarks import STATUS_WORDS
 from counterflow.present.report.filters import Filters
@@ -72,7 +72,7 @@ def _statuses(overview: Overview, answers: Sequence[Answer], filters: Filters) -
     counts, running = overview.statuses, np.array([each.situation.running for each in answers], dtype=bool)
     tiles = [
         (
-            words,
+            words + " (estimated)" * bool(overview.summary.sampled),
             counts[status],
             status.value,
             np.array([each.status is status for each in answers]) & ~running,
@@ -90,13 +90,15 @@ def _statuses(overview: Overview, answers: Sequence[Answer], filters: Filters) -
 
 def _levers(overview: Overview, filters: Filters) -> list[Choice]:
     noun, found = overview.context.noun, list[Choice]()
+    sampled = bool(overview.summary.sampled)
     most = max((advice.adds.value for advice in overview.summary.advice), default=0) or 1
     for advice, lever in zip(overview.summary.advice, overview.levers(), strict=True):
         words = doing(advice)
-        remark = f"It is part of the advice for {counted(advice.saved + advice.improved, noun)}."
+        remark = f"It is part of the advice for {'about ' * sampled}{counted(advice.saved + advice.improved, noun)}."
+        remark += " It saves from {:,} to {:,}.".format(*advice.adds.interval) if advice.adds.interval else ""
         remark += f" Works best where {lever.kinds}." if lever.kinds else ""
         number = filters.add("Changes", f"Helped by {words}", np.isin(filters.rows, advice.rows))
-        figure = f"saves {estimated(advice.adds)}"
+        figure = f"saves {'about ' * sampled}{advice.adds.value:,}"
         if advice.adds.value or not found:
             found.append(
                 Choice(words[0].upper() + words[1:], figure, advice.adds.value / most, remark, number)

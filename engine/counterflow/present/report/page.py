@@ -11,7 +11,7 @@ from counterflow.present import html
 from counterflow.present.context import Context
 from counterflow.present.explanations import WhatIfs
 from counterflow.present.overview import Overview
-from counterflow.present.phrases import case_name, counted, opening
+from counterflow.present.phrases import case_name, counted
 from counterflow.present.report import packing
 from counterflow.present.report.basis import assumptions, basis
 from counterflow.present.report.cases import CaseWriter
@@ -84,7 +84,6 @@ class Report:
             without_script=[Result(context, each.situation, each) for each in featured],
             filters=filters.groups(),
             kept=self._kept(overview, count),
-            whole_log=self._whole_log,
             opening=answer,
             process_map=process_map,
         )
@@ -119,7 +118,7 @@ def what_if_report(context: Context, results: Sequence[Counterfactual]) -> str:
 
 
 def model_report(context: Context) -> str:
-    return _page(_for_sharing(context), "The causal model", {"cases": []}, None, whole_log=True)
+    return _page(_for_sharing(context), "The causal model", {"cases": []}, None)
 
 
 def _page(
@@ -127,7 +126,6 @@ def _page(
     title: str,
     data: Json,
     advice: Iterable[Outcome] | None,
-    whole_log: bool = False,
     **parts: object,
 ) -> str:
     changed = Counter(change.feature.name for outcome in advice or () for change in outcome.changes)
@@ -137,9 +135,8 @@ def _page(
         **{"opening": None, "process_map": None, "without_script": (), "kept": "", **parts},
         title=title,
         context=context,
-        target=opening(context.target.label),
         data=packing.as_script(data),
-        model=None if context.correlational else model_section(context, commonest, whole_log),
+        model=None if context.correlational else model_section(context, commonest),
         assumptions=assumptions(context),
         basis=basis(context),
     )

@@ -38,19 +38,22 @@ class Chart:
         return {
             "activities": self._names,
             "ticks": [(self._at(tick * size), format_number(tick)) for tick in ticks],
-            "axis": f"{unit.capitalize()}s since the case began, on {day(self._origin)}",
+            "axis": f"{unit.capitalize()}s since the case began, on {day(self._origin + self._real[0].utc_offset)}",
             "goal": None if self._deadline is None else self._at(self._deadline),
             "real": self.bars(self._real),
         }
 
     def bars(self, steps: Sequence[Step]) -> list[tuple[int, int, int, int]]:
         """Each step's row, and where its wait begins, its work begins and it ends. Those that coincide are one."""
-        bars, free = [], steps[0].start if steps else 0.0
+        bars = []
         for step in self._comparable(steps):
-            times = (min(free, step.start), step.start, step.end)
+            times = (
+                max(step.ready, self._origin) if step.ready < step.start else step.start,
+                step.start,
+                step.end,
+            )
             ready, start, end = (self._at(time - self._origin) for time in times)
             bars.append((self._rows[step.activity], ready, start, end))
-            free = max(free, step.end)
         return list(dict.fromkeys(bars))
 
     def _comparable(self, steps: Sequence[Step]) -> list[Step]:

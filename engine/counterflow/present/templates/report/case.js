@@ -52,7 +52,7 @@ function told(option) {
   const [words, tone] = data.evidence[option.verdict] ?? [];
   return [
     make("p", option.says),
-    option.effects && make("p.aside", option.effects),
+    ...(option.follows ?? []).map((words) => make("p.aside", words)),
     words && make("p.evidence.aside", make(`span.badge.${tone}`, words), " ", option.evidence),
     option.cautions && make("p.caution", option.cautions),
   ];
@@ -104,8 +104,9 @@ function drawCase(record, level) {
   return make("article.case",
     make(level, record.title, " ", record.status && badge(record.status)),
     make("p.lead", record.fact),
-    record.verdict && make("p", options.length ? make("b", record.verdict) : record.verdict),
+    record.verdict && make("p", options.length && record.status !== "not_found" ? make("b", record.verdict) : record.verdict),
     options.length && make("ol.options", options.map((option, rank) => explanation(option, chart, rank === 0))),
+    record.hindrances?.map((words) => make("p", words)),
     record.sliders && sliders(record.sliders, chart),
     (remarks.length || chart && !compared) && make("h4", "What happened"),
     remarks.map((remark) => make("p", remark)),
