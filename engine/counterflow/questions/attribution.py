@@ -12,7 +12,7 @@ from counterflow.replay.predictor import Twins
 from counterflow.values import Floats
 
 _YARDSTICKS = 31  # real cases, made typical to show what that comes to with middling luck
-_MOST_OFFSET = 0.5  # of what the causes explain together: how much those that pull the other way may come to
+_MOST_OFFSET = 0.5  # of a sum: how far what pulls the other way is shown, before it is netted with the rest
 
 
 def attributions(trial: Trial) -> list[Attribution]:
@@ -32,13 +32,15 @@ def attributions(trial: Trial) -> list[Attribution]:
     else:
         usual = float(goal.met(precedents.table[table.target].values).mean())
         unexplained = levels[-1] - usual
-    shares = _balanced(levels[:-1] - levels[1:], levels[0] - usual - unexplained)
+    gap = levels[0] - usual
+    ends = np.sort([-_MOST_OFFSET * gap, (1 + _MOST_OFFSET) * gap], axis=0)
+    shares = _balanced(levels[:-1] - levels[1:], np.clip(gap - unexplained, *ends))
     features = [table[name].feature for name in causes]
     return [
         Attribution(
             usual,
             tuple((features[i], float(shares[i, row])) for i in order.tolist() if abs(shares[i, row]) > 0),
-            float(levels[0, row] - usual - shares[:, row].sum()),
+            float(gap[row] - shares[:, row].sum()),
         )
         for row, order in enumerate(np.argsort(-np.abs(shares.T), axis=1, kind="stable"))
     ]

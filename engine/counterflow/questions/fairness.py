@@ -42,7 +42,9 @@ def _most_helpful(trial: Trial, lever: Lever) -> list[Sensitivity]:
     )
     if not paths or len(lever.grid) < 2:
         return [Sensitivity(lever.feature, None, (), False)] * len(table)
-    alone = Trial(replace(trial.question, markers=(), followers={}), [lever], table, trial.twins)
+    alone = Trial(
+        replace(trial.question, markers=(), followers={}, overlap=None), [lever], table, trial.twins
+    )
     values = (lever.grid[:, None] + np.zeros(len(table)))[None]
     chance, progress = alone.scorer(situations)(values)
     best = np.where(values[0] == table[lever.name].values, -np.inf, merit(chance, progress)).argmax(0)

@@ -53,7 +53,7 @@ class Posing:
         asked = Question(
             Discounted(predictor, hidden) if hidden else predictor,
             goal,
-            Precedents(self._record.table),
+            Precedents(self._record),
             comparison,
             Overlap(comparison) if comparison and not predictor.exact else None,
             confounded=self._confounded,

@@ -6,18 +6,22 @@ from functools import cached_property
 import numpy as np
 
 from counterflow.features.table import SituationTable
+from counterflow.questions.evidence.record import Record
 from counterflow.values import Bools, Floats, Kind
 
 
 @dataclass(frozen=True, eq=False)
 class Precedents:
-    """`table` holds finished situations, with its columns in causal order."""
+    record: Record
 
-    table: SituationTable
+    @property
+    def table(self) -> SituationTable:
+        """Finished situations, with the columns in causal order."""
+        return self.record.table
 
     def in_range(self, name: str, values: Floats) -> Bools:
         """Whether each value lies among those that cases had. A missing one does."""
-        known = self._sorted[name]
+        known = self.record.ranked[name]
         inside = (values >= known.min(initial=np.inf)) & (values <= known.max(initial=-np.inf))
         return np.asarray(inside | np.isnan(values))
 
@@ -39,9 +43,6 @@ class Precedents:
     def spreads(self) -> dict[str, float]:
         """Each feature's mean deviation from its median."""
         return {
-            n: float(np.abs(v - v[len(v) // 2]).mean()) if len(v) else 0.0 for n, v in self._sorted.items()
+            n: float(np.abs(v - v[len(v) // 2]).mean()) if len(v) else 0.0
+            for n, v in self.record.ranked.items()
         }
-
-    @cached_property
-    def _sorted(self) -> dict[str, Floats]:
-        return {name: np.sort(column.values[column.observed]) for name, column in self.table.columns.items()}

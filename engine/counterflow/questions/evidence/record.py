@@ -45,6 +45,10 @@ class Record:
     def __len__(self) -> int:
         return len(self.table)
 
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        """Without what it has worked out, which is as large again."""
+        return type(self), (self.table, self.tier, self.moves, self.people)
+
     def before(self, changed: Collection[str]) -> list[str]:
         """The features that were known by the last of these changes, and that none of them moves."""
         last = max(self.tier[name] for name in changed)
