@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from counterflow.log.event_log import RESOURCE
+from counterflow.profile.clocks import Clock
 from counterflow.profile.instances import Instances
 from counterflow.profile.queues import AHEAD, LINE_SPAN, Lined
 from counterflow.values import Floats, Ints
 
+CREW = 8
 _FEWEST = 30  # waits, to learn anything from
 _MOST_ROWS = 3000  # of a step, in one stretch of time, that its queue is learned from
 _ERA = 301  # instances in a row, over which a backlog rises and falls
@@ -43,6 +45,7 @@ class Pace:
     on_wall: bool = False  # its wait runs on the wall clock, and only ends in open hours
     personal: bool = False  # it waits for one person, on that person's clock
     queue: Queue | None = None
+    crew: tuple[Clock, ...] = ()  # where people work it in shifts: the clocks of `CREW` of its instances
     usual: tuple[tuple[float, ...], ...] = ()  # quantiles of its time in the queue, its own wait and its work
     waits: tuple[float, ...] = ()  # quantiles of its whole wait, on the wall clock
 
@@ -55,7 +58,35 @@ def learn_paces(instances: Instances) -> tuple[Pace, ...]:
     for step in np.flatnonzero(waits[:-1] > _SLIGHT * waits.sum()).tolist():
         if len(rows := instances.waiting(step)) >= _FEWEST and not paces[step].on_wall:
             paces[step] = _Trials(instances, joined, _stretch(rows, joined)).best(paces[step])
-    return tuple(paces)
+    return tuple(replace(pace, crew=_crew(instances, step, pace)) for step, pace in enumerate(paces))
+
+
+def _crew(instances: Instances, step: int, pace: Pace) -> tuple[Clock, ...]:
+    """In shifts, work is taken up by whoever is on duty, and rests when that person goes home."""
+    rows, timetable = _stretch(np.flatnonzero(instances.step == step), instances.ready), instances.timetable
+    clocks = instances.person_clock[rows]
+    if (
+        len(rows) < _FEWEST
+        or pace.personal
+        or pace.on_wall
+        or instances.rhythm.whole_days
+        or np.ptp(clocks) == 0
+    ):
+        return ()
+    began = (
+        instances.start[rows]
+        if instances.has_starts
+        else timetable.opening(instances.step_clock[rows], instances.ready[rows])
+    )
+    on_duty, another = (
+        timetable.is_open(each, began).mean() for each in (clocks, np.roll(clocks, len(rows) // 2))
+    )
+    rests = timetable.is_open(clocks, instances.end[rows] - 1).mean() >= _NEARLY_ALL
+    if not (rests and another < _AS_SOON * on_duty and on_duty > _MUCH_BETTER):
+        return ()
+    return tuple(
+        timetable.clocks[i] for i in np.sort(clocks)[(2 * np.arange(CREW) + 1) * len(rows) // (2 * CREW)]
+    )
 
 
 def _stretch(rows: Ints, joined: Floats) -> Ints:

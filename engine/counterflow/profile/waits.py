@@ -6,9 +6,9 @@ import numpy as np
 
 from counterflow.log.event_log import RESOURCE
 from counterflow.profile.instances import Instances
-from counterflow.profile.paces import Pace, Queue
+from counterflow.profile.paces import CREW, Pace, Queue
 from counterflow.profile.queues import LINE_SPAN
-from counterflow.values import Bools, Floats, Ints
+from counterflow.values import DAY, Bools, Floats, Ints
 
 QUANTILES = 16
 _FEWEST = 30  # instances in a log, for it to show a backlog
@@ -52,7 +52,10 @@ class Waits:
     work: Floats
     line: Ints  # -1 for none
     place: Ints  # in the backlog; -1 for none
+    reading: Floats  # of its clock at its start
     backlog: Backlog
+    crews: Ints  # by step: the clocks of its shifts; or -1
+    blurs: Floats  # by step: how far off a moved wait may be, on its clock
     lines: Ints  # by step: its first line, to which the number of the key's value is added; or -1
     lines_of_people: Ints  # likewise
     paces: tuple[Pace, ...]
@@ -91,7 +94,11 @@ def split_waits(instances: Instances, paces: tuple[Pace, ...]) -> Waits:
     ahead[at] = np.maximum(timetable.read(clock[at], turns) - joined_at[at], 0)
     queued = np.minimum(wait, ahead)
     share = np.where(ahead > 1, queued / np.maximum(ahead, 1), 1.0)
-    own = np.round(wait - queued, 2)
+    in_shifts = np.array([bool(pace.crew) for pace in paces])[step]
+    own, at = wait - queued, np.flatnonzero(in_shifts & (not instances.has_starts))
+    duty, taken_up = instances.person_clock[at], timetable.when(clock[at], joined_at[at] + queued[at])
+    own[at] = np.clip(timetable.read(duty, instances.start[at]) - timetable.read(duty, taken_up), 0, own[at])
+    own, work_clock = np.round(own, 2), np.where(in_shifts, instances.person_clock, work_clock)
     work = np.round(
         timetable.read(work_clock, instances.end) - timetable.read(work_clock, instances.start), 2
     )
@@ -122,10 +129,32 @@ def split_waits(instances: Instances, paces: tuple[Pace, ...]) -> Waits:
         work=extended(work, usual[2]),
         line=extended(line, np.where(pooled, firsts, -1)[steps]),
         place=extended(place, -1),
+        reading=extended(joined_at + wait, np.nan),
         backlog=backlog,
+        crews=np.array(
+            [[timetable.clocks.index(each) for each in pace.crew] or [-1] * CREW for pace in paces]
+        ),
+        blurs=np.array([_blur(instances, number, pace) for number, pace in enumerate(paces)]),
         lines=firsts,
         lines_of_people=of_people,
         paces=paces,
+    )
+
+
+def _blur(instances: Instances, step: int, pace: Pace) -> float:
+    """People who get a case at another moment have other work in hand. A date does not even tell the moment."""
+    clock, who = instances.rhythm.clocks[step], instances.events.resources[instances.step == step]
+    is_staffed = not instances.people or not len(who) or (who >= 0).any()
+    queued, own, work = pace.usual
+    if not is_staffed or (clock.is_run and not (instances.rhythm.whole_days and instances.people)):
+        return 0.0
+    if instances.rhythm.whole_days:
+        return DAY / 2 if len({*queued}) + len({*own}) > 2 else 0.0
+    if not instances.has_starts:
+        return float(np.quantile(own, 0.75) - min(own) + np.median(own) * bool(pace.queue))
+    is_exact = pace.queue is not None and pace.queue.doubt == 0 and not pace.crew
+    return float(
+        np.quantile(own, 0.75) - min(own) + np.median(work) * (not is_exact) * (max(queued) + max(own) > 0)
     )
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from counterflow.profile.clocks import SLOT, Timetable
+from counterflow.profile.paces import CREW
 from counterflow.profile.waits import QUANTILES, Waits
 from counterflow.values import DAY, Bools, Floats, Ints
 
@@ -35,12 +36,18 @@ class Layout:
     waits: Waits
     timetable: Timetable
     whole_days: bool
+    has_starts: bool
 
     @cached_property
     def rigid(self) -> Bools:
         """By row: whenever it is ready, it takes as long from then on as it did."""
         waits = self.waits
-        free = (waits.clock == 0) & (waits.opens == 0) & (self._doubts[waits.step] < 0)
+        free = (
+            (waits.clock == 0)
+            & (waits.opens == 0)
+            & (self._doubts[waits.step] < 0)
+            & (waits.crews[waits.step, 0] < 0)
+        )
         return np.asarray((waits.follows | free) & ((waits.work_clock == 0) | (waits.work == 0)))
 
     @cached_property
@@ -58,13 +65,39 @@ class Layout:
         )
         reading = self.timetable.read(arrivals.clock, joined)
         wait = self._queued(arrivals, joined, reading) + arrivals.own
-        start = self._dated(self.timetable.when(arrivals.clock, reading + self._whole(wait)))
+        wait = np.maximum(wait + self._error(arrivals, reading + wait), 0)
+        start = self.timetable.when(arrivals.clock, reading + self._whole(wait))
+        if not self.has_starts and len(at := (waits.crews[waits.step[row], 0] >= 0).nonzero()[0]):
+            work = np.minimum(arrivals.own[at], wait[at])
+            taken_up = self.timetable.when(arrivals.clock[at], reading[at] + wait[at] - work)
+            duty = self.on_duty(row[at], taken_up, arrivals.luck[at])
+            start[at] = self.timetable.when(duty, self.timetable.read(duty, taken_up) + work)
+        start = self._dated(start)
         start = np.where(waits.follows[row], ready + (real_start - real_ready), start)
         same_way = (arrivals.line == waits.line[row]) & (arrivals.clock == waits.clock[row])
         # Being ready sooner delays nothing, even where the real instance was done out of hours.
         no_later = same_way & (ready <= real_ready) & (arrivals.own <= real_own)
         untouched = no_later & (ready == real_ready) & (arrivals.own == real_own)
         return np.where(untouched | (no_later & (start > real_start)), real_start, start)
+
+    def on_duty(self, row: Ints, times: Floats, luck: Floats) -> Ints:
+        """The clock of someone of the step's crew who is at work at each time, or else is the next to be."""
+        crews = self.waits.crews[self.waits.step[row]]
+        crews = np.take_along_axis(
+            crews, (np.arange(CREW) * 3 + (luck[:, None] * 3 * CREW).astype(np.int64)) % CREW, axis=1
+        )
+        openings = np.round(self.timetable.opening(crews, times[:, None]))
+        return np.asarray(crews[np.arange(len(row)), openings.argmin(axis=1)])
+
+    def _error(self, arrivals: Arrivals, reading: Floats) -> Floats:
+        """Logistic, with the step's blur at its 5th and 95th percentiles; less for a start that has hardly moved."""
+        waits, row = self.waits, arrivals.row
+        luck = np.clip(arrivals.luck * 5 % 1, 0.01, 0.99)
+        moved = (
+            np.abs(reading - waits.reading[row]) * (arrivals.ready != waits.ready[row])
+            + (arrivals.line != waits.line[row]) * DAY
+        )
+        return np.asarray(np.log(luck / (1 - luck)) / 3 * np.fmin(waits.blurs[waits.step[row]], moved))
 
     def opening(self, clock: Ints, times: Floats) -> Floats:
         return self._dated(self.timetable.opening(clock, times))

@@ -155,6 +155,12 @@ class _Sweep:
         if len(at := ((opens > 0) & ((start != real_start) | (opens != waits.opens[row]))).nonzero()[0]):
             start[at] = layout.opening(opens[at], start[at])
         work_clock = np.where(opens > 0, opens, clock) * (waits.work_clock[row] > 0)
+        stays = (start == real_start) & (opens == waits.opens[row]) & (clock == waits.clock[row])
+        work_clock = np.where(stays, waits.work_clock[row], work_clock)
+        if layout.has_starts and len(
+            at := (~stays & (opens == 0) & (waits.crews[step, 0] >= 0)).nonzero()[0]
+        ):
+            work_clock[at] = layout.on_duty(row[at], start[at], luck[at])
         end = layout.end(row, work_clock, start, work * ~chart.hidden[visit])
         return start, np.where(np.isnan(forced_work), end, start + forced_work)
 

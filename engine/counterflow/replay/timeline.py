@@ -103,7 +103,7 @@ class Timeline:
             Charts(Router(order, order.numbers(names), frozenset(counts.values()))),
             log.activity,
             instances.in_sitting,
-            Layout(process.waits, instances.timetable, process.rhythm.whole_days),
+            Layout(process.waits, instances.timetable, process.rhythm.whole_days, log.has_starts),
             cases,
             situation_keys(table),
             span,
