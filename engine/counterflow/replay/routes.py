@@ -73,6 +73,10 @@ class Router:
                 return True
             if variant.began[visit.place] < variant.began[earlier.place]:
                 return False
+        elif (
+            visit.place < 0 and self.order.sits_with[self.steps[earlier.activity], self.steps[visit.activity]]
+        ):
+            return True
         return not self._beside[earlier.activity][visit.activity]
 
     @cached_property

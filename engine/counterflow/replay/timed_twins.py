@@ -66,12 +66,10 @@ class TimedTwins:
                 consequences, candidate, np.arange(len(pair)) - first.take(pair), column
             )
         ]
-        # The model's own features may differ from draw to draw, and those of the timeline must line up with them.
-        all_draws = draws.max(initial=0) > self.draws[1] or any(each.shape[2] > 1 for each in found.values())
         each = (
             np.arange(len(self.batch.luck)).reshape(-1, members, 1)
-            if all_draws
-            else np.arange(draws.max(initial=1)).reshape(1, -1, 1)
+            if draws.max(initial=0) > 1
+            else np.zeros((1, 1, 1), dtype=np.int64)
         )
         places = first[:, None, None] + each % np.maximum(draws, 1)[:, None, None]
         places = np.where((draws > 0)[:, None, None], places, len(pair) + np.arange(len(self.situations)))

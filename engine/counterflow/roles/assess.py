@@ -81,7 +81,7 @@ def _in_a_log(column: Column, table: SituationTable, process: Process, attribute
     if feature.nature is Nature.OWNER:
         return _of_person(feature, table)
     if feature.nature is Nature.TIME:
-        return time_role(column, table[table.target])
+        return time_role(column, table[table.target], step and attributes.measured_by(step))
     if feature.nature is Nature.OCCURRENCE and step:
         return _of_count(column, step, process, attributes)
     if feature.attribute is None:

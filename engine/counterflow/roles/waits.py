@@ -8,9 +8,11 @@ from counterflow.roles.assessment import Assessment, Role
 _NEARLY_ALL = 0.95
 
 
-def time_role(column: Column, target: Column) -> Assessment:
+def time_role(column: Column, target: Column, measurement: str | None) -> Assessment:
     if not column.feature.wait:
         return Assessment(Role.FACT, "it is how long the work took, and no wait")
+    if measurement:
+        return Assessment(Role.FACT, f"it is the time between measurements of {measurement}")
     wait = Assessment(Role.TIMING, "it is how long a step was waited for")
     both = column.observed & target.observed
     is_all = both.any() and np.mean(column.values[both] == target.values[both]) >= _NEARLY_ALL

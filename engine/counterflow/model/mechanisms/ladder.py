@@ -41,7 +41,11 @@ def draft(
         scale = Scale(Kind.NUMBER)
     required = [parent for parent in required if parent not in structural]
     # How often a step is done bears on its amounts, and parts that overlap bear on the rest; else these say no more.
-    if not (np.nanmin(values, initial=0) < 0 if name == sample.table.target else scale.numeric):
+    if not (
+        np.nanmin(values, initial=0) < 0
+        if name == sample.table.target
+        else scale.numeric and not feature.part
+    ):
         candidates = [other for other in candidates if other not in structural]
     rounds = 2 if rough else THOROUGH if name == sample.table.target and not structural else 5
     while True:
