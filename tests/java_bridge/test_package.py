@@ -1,6 +1,8 @@
 import subprocess
 import sys
+import tomllib
 from importlib.metadata import version
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -26,7 +28,8 @@ def test_the_wheel_is_a_whole_engine_and_always_the_same(tmp_path):
     source, site, recorded, *requirements = run.stdout.splitlines()
     assert source.startswith(site) and site == str(tmp_path / "site")
     assert int(recorded) == len(ZipFile(wheel).namelist())
-    assert any(requirement.startswith("pandas") for requirement in requirements)
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))
+    assert requirements == project["project"]["dependencies"]
 
 
 def test_a_repository_lists_the_package_once_beside_others(prom, tmp_path):

@@ -1,5 +1,7 @@
 """The running engine as a wheel, made from its installed files, so that it needs no checkout or network."""
 
+import re
+import tomllib
 from base64 import urlsafe_b64encode
 from hashlib import sha256
 from importlib.metadata import distribution
@@ -16,9 +18,12 @@ def write_wheel(folder: Path) -> Path:
     """The same engine gives the same bytes, by which the plugin knows that its environment is current."""
     installed = distribution("counterflow")
     name = f"counterflow-{installed.version}"
-    about = {file: installed.read_text(file) or "" for file in ("METADATA", "entry_points.txt")}
-    files = _engine_files()
-    files |= {f"{name}.dist-info/{file}": text.encode() for file, text in (about | {"WHEEL": _WHEEL}).items()}
+    about = {
+        "METADATA": _metadata(installed.read_text("METADATA") or ""),
+        "entry_points.txt": installed.read_text("entry_points.txt") or "",
+        "WHEEL": _WHEEL,
+    }
+    files = _engine_files() | {f"{name}.dist-info/{file}": text.encode() for file, text in about.items()}
     record = f"{name}.dist-info/RECORD"
     lines = [f"{path},sha256={_digest(data)},{len(data)}" for path, data in files.items()]
     files[record] = "\n".join([*lines, f"{record},,", ""]).encode()
@@ -28,6 +33,16 @@ def write_wheel(folder: Path) -> Path:
         for path, data in files.items():
             archive.writestr(ZipInfo(path), data, ZIP_DEFLATED)
     return wheel
+
+
+def _metadata(installed: str) -> str:
+    """A checkout may have gained dependencies since it was installed."""
+    project = jars.root() / "pyproject.toml"
+    if not project.is_file():
+        return installed
+    needed = tomllib.loads(project.read_text(encoding="utf-8"))["project"]["dependencies"]
+    first, rest = re.sub(r"(?m)^Requires-Dist: .*\n", "", installed).split("\n", 1)
+    return "\n".join([first, *(f"Requires-Dist: {each}" for each in needed), rest])
 
 
 def _engine_files() -> dict[str, bytes]:

@@ -90,6 +90,6 @@ public final class Environment {
 
   /** The first words of pip's line, such as "Collecting pandas". */
   private static String brief(String line) {
-    return line.isEmpty() ? "" : ": " + line.replaceFirst("(\\s\\(|:\\s|[<>=]).*", "");
+    return line.isEmpty() ? "" : ": " + line.replaceFirst("(\\s\\(|:\\s|[<>=]|-\\d).*", "");
   }
 }

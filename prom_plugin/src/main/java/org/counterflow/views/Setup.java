@@ -23,7 +23,7 @@ public final class Setup {
     this.environment = environment;
     this.folders = folders;
     String terms = "Counterflow's analysis runs in Python. Set up makes a private Python environment in\n\n"
-        + environment.folder() + "\n\nand lets pip download the libraries that it needs: about 250 MB, which take "
+        + environment.folder() + "\n\nand lets pip download the libraries that it needs, which take about "
         + "1 GB there. This is done once, and takes a few minutes. Your own Python stays as it is, and your logs "
         + "never leave this computer. To undo it, delete that folder.";
     JComponent form = new Form().add("Python", Form.browsable(python), "Version 3.11 or later.").component();
