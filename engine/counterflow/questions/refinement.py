@@ -3,9 +3,12 @@
 import numpy as np
 
 from counterflow.questions.trial import Plans, Trial, merit
-from counterflow.values import Floats, Ints
+from counterflow.values import Bools, Floats, Ints
 
-_PROBES = np.array([0.25, 0.5, 0.75])[:, None]
+_PROBES = np.array([0.5, 0.75, 0.25])[
+    :, None
+]  # a bisection, which goes beside the middle if that is not on offer
+_PRECISION, _WAIT_PRECISION = 0.03, 0.15  # of a change; a learned model cannot tell finer, nor a log of waits
 _AROUND = np.array([-0.06, -0.025, 0.025, 0.06])[:, None]
 _MARGINS = np.array([1.05, 1.1])[:, None]
 _SLACK = 0.005  # of chance, that a plan short of the confidence may give up to come nearer
@@ -44,12 +47,22 @@ def refined(trial: Trial, plans: Plans) -> Plans:
         if len(at := np.flatnonzero(plans.used[index, each] & (plans.used.sum(0) > 1))):
             without = _varied(plans, at, index[at], np.full((1, len(at)), np.nan))
             _adopt(trial, plans, at, without, needed(trial.question.gain)[at])
-    least = needed(_SLACK)
+    doubt = np.where(plans.chance >= confidence, 0, 1 - plans.chance)
+    distinct = once(plans.situation, plans.used, doubt, trial.distance(plans.values, plans.situation))
+    plans, order = plans[distinct], order[:, distinct]
+    least, each = needed(_SLACK), np.arange(len(plans))
     for index in order:
         at = np.flatnonzero(plans.used[index, each])
         _tighten(trial, plans, at, index[at], least[at])
     _add_margin(trial, plans, np.flatnonzero((plans.chance >= confidence) & (plans.chance < 0.985)))
     return plans
+
+
+def once(situation: Ints, used: Bools, *keys: Floats) -> Ints:
+    """The first plan, by `keys`, for each set of levers in each situation."""
+    sets = np.vstack([situation, np.packbits(used, axis=0)])
+    order = np.lexsort((*reversed(keys), *sets))
+    return np.sort(order[np.any(np.diff(sets[:, order], axis=1, prepend=-1) != 0, axis=0)])
 
 
 def _weakest_first(trial: Trial, plans: Plans) -> Ints:
@@ -72,19 +85,21 @@ def _weakest_first(trial: Trial, plans: Plans) -> Ints:
 
 def _tighten(trial: Trial, plans: Plans, at: Ints, index: Ints, needed: Floats) -> None:
     """Move one lever of each plan back as far as the chance holds. In place."""
-    near = trial.current[index, plans.situation[at]]
+    current = near = trial.current[index, plans.situation[at]]
+    precision = np.where(trial.waits[index], _WAIT_PRECISION, _PRECISION) * (
+        not trial.question.predictor.exact
+    )
     while True:
         far = plans.values[index, at]
         probes = _snapped(trial, index, near + (far - near) * _PROBES, plans.situation[at])
-        probes[~((probes - near) * (far - probes) > 0)] = np.nan
-        going = ~np.isnan(probes).all(0)
+        between = (probes - near) * (far - probes) > 0
+        going = between.any(0) & (np.abs(far - near) > precision * np.abs(far - current))
         if not going.any():
             return
-        at, index, needed = at[going], index[going], needed[going]
-        near, far, probes = near[going], far[going], probes[:, going]
-        _adopt(trial, plans, at, _varied(plans, at, index, np.where(np.isnan(probes), far, probes)), needed)
-        failed = np.where((probes - near) * (plans.values[index, at] - probes) > 0, probes, near)
-        near = failed[np.abs(failed - near).argmax(0), np.arange(len(at))]
+        probe = probes[between.argmax(0), np.arange(len(at))][going]
+        at, index, needed, precision = at[going], index[going], needed[going], precision[going]
+        _adopt(trial, plans, at, _varied(plans, at, index, probe[None]), needed)
+        current, near = current[going], np.where(plans.values[index, at] == probe, near[going], probe)
 
 
 def _varied(plans: Plans, at: Ints, index: Ints, probes: Floats) -> Floats:

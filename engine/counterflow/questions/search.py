@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterflow.model.mechanisms.streams import generator
-from counterflow.questions.refinement import polished, refined
+from counterflow.questions.refinement import once, polished, refined
 from counterflow.questions.trial import Plans, Trial, merit
 from counterflow.values import Bools, Floats, Ints
 
@@ -14,6 +14,8 @@ _SHORTLIST, _JOINT = 6, 4  # values tried for an added lever, and at random for 
 _MOST_UNNAMED = 4  # changes at once, unless the user names the levers or sets the number
 _FINALISTS = 4
 _ALTERNATIVES = 3
+_FEW_LEVERS = 4
+_SLIGHT = 0.02  # of the way to the goal
 _WIDE = 3  # up to this many changes, several plans are extended
 
 
@@ -65,6 +67,13 @@ def _found(trial: Trial) -> tuple[Plans, Plans, Bools]:
 def _grown(trial: Trial, singles: Plans, shortlist: Floats) -> tuple[list[Plans], list[Plans], Bools]:
     """The same for plans of several of those levers."""
     question, count, levers = trial.question, len(trial.table), np.arange(len(trial.levers))[:, None]
+    alternatives = min(question.k, _ALTERNATIVES)
+    if _is_frugal(trial):
+        singles, alternatives = (
+            singles[singles.progress > trial.nothing.progress[singles.situation] + _SLIGHT],
+            1,
+        )
+        shortlist = shortlist[:, :2]
     strongest, nearest = [singles], list[Plans]()
     reached = np.zeros(count, dtype=np.int64)
     cut_off = np.full(count, (trial.size(levers == levers.T) > (question.most_changes or np.inf)).any())
@@ -73,7 +82,7 @@ def _grown(trial: Trial, singles: Plans, shortlist: Floats) -> tuple[list[Plans]
         # After a first success with few levers, one more is tried for the sake of alternatives.
         level, extending = strongest[-1], reached == 0
         reached += np.bincount(level.situation[level.chance >= question.confidence], minlength=count)
-        extending &= (reached == 0) | ((reached < min(question.k, _ALTERNATIVES)) & (size <= _WIDE))
+        extending &= (reached == 0) | ((reached < alternatives) & (size <= _WIDE))
         bases, added = _extensions(level[extending[level.situation]], singles, size, len(levers))
         fits = trial.size(bases.used | (levers == added)) <= most
         cut_off[bases.situation[~fits & (bases.progress > 0)]] = True
@@ -83,6 +92,11 @@ def _grown(trial: Trial, singles: Plans, shortlist: Floats) -> tuple[list[Plans]
         strongest.append(best)
         nearest.append(near)
     return strongest[1:], nearest, cut_off
+
+
+def _is_frugal(trial: Trial) -> bool:
+    """Of many levers that nobody named, only those that help alone are combined, at their best values."""
+    return len(trial.question.unnamed) > _FEW_LEVERS
 
 
 def first_of(groups: Ints, count: int, *keys: Floats | Ints) -> Ints:
@@ -139,15 +153,8 @@ def _extensions(level: Plans, singles: Plans, size: int, levers: int) -> tuple[P
     added = np.argsort(-promise, axis=0, kind="stable")[:breadth].T
     plan, rank = np.nonzero(np.isfinite(np.take_along_axis(promise.T, added, axis=1)))
     bases, added = level[plan], added[plan, rank]
-    once = _once(bases.situation, bases.used | (np.arange(levers)[:, None] == added))
-    return bases[once], added[once]
-
-
-def _once(situation: Ints, used: Bools) -> Ints:
-    """The first plan for each set of levers in each situation."""
-    keys = np.vstack([situation, np.packbits(used, axis=0)])
-    order = np.lexsort(keys)
-    return np.sort(order[np.any(np.diff(keys[:, order], axis=1, prepend=-1) != 0, axis=0)])
+    distinct = once(bases.situation, bases.used | (np.arange(levers)[:, None] == added))
+    return bases[distinct], added[distinct]
 
 
 def _extended(trial: Trial, bases: Plans, added: Ints, shortlist: Floats, size: int) -> tuple[Plans, Plans]:
@@ -155,9 +162,9 @@ def _extended(trial: Trial, bases: Plans, added: Ints, shortlist: Floats, size: 
     each = np.arange(len(bases))
     used = bases.used
     used[added, each] = True
-    values = np.repeat(bases.values[:, None], _SHORTLIST, axis=1)
+    values = np.repeat(bases.values[:, None], shortlist.shape[1], axis=1)
     values[added, :, each] = shortlist[added, :, bases.situation]
-    if size <= _WIDE:
+    if size <= _WIDE and not _is_frugal(trial):
         joint = np.full((len(trial.levers), _JOINT, len(bases)), np.nan)
         for index in np.flatnonzero(used.any(1)).tolist():
             lever = trial.levers[index]
@@ -221,7 +228,7 @@ def _selected(trial: Trial, plans: Plans) -> Plans:
         distance,
         -plans.merit,
     )
-    order = order[_once(plans.situation[order], plans.used[:, order])]
+    order = order[once(plans.situation[order], plans.used[:, order])]
     plans, doubt, distance = plans[order], doubt[order], distance[order]
     # More levers are no alternative unless they make the change about as small, or likelier.
     beaten = np.zeros(len(plans), dtype=bool)
