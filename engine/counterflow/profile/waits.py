@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from counterflow.log.event_log import RESOURCE
+from counterflow.profile.clocks import WALL
 from counterflow.profile.instances import Instances
 from counterflow.profile.paces import CREW, Pace, Queue
 from counterflow.profile.queues import LINE_SPAN
@@ -12,6 +13,7 @@ from counterflow.values import DAY, Bools, Floats, Ints
 
 QUANTILES = 16
 _FEWEST = 30  # instances in a log, for it to show a backlog
+_MOST_BLUR = 4 * 3600.0  # half a day's work; a longer wait is the case's own
 _ONE_PERSON = Queue(1, shared=True, key=RESOURCE)
 
 
@@ -148,14 +150,16 @@ def _blur(instances: Instances, step: int, pace: Pace) -> float:
     queued, own, work = pace.usual
     if not is_staffed or (clock.is_run and not (instances.rhythm.whole_days and instances.people)):
         return 0.0
+    if clock == WALL and not (pace.queue or pace.crew or pace.personal):
+        return 0.0
     if instances.rhythm.whole_days:
         return DAY / 2 if len({*queued}) + len({*own}) > 2 else 0.0
-    if not instances.has_starts:
-        return float(np.quantile(own, 0.75) - min(own) + np.median(own) * bool(pace.queue))
-    is_exact = pace.queue is not None and pace.queue.doubt == 0 and not pace.crew
-    return float(
-        np.quantile(own, 0.75) - min(own) + np.median(work) * (not is_exact) * (max(queued) + max(own) > 0)
-    )
+    if instances.has_starts:
+        is_exact = pace.queue is not None and pace.queue.doubt == 0 and not pace.crew
+        job = np.median(work) * (not is_exact) * (max(queued) + max(own) > 0)
+    else:
+        job = np.median(own) * bool(pace.queue)
+    return float(min(np.quantile(own, 0.75) - min(own) + job, _MOST_BLUR))
 
 
 def _queued_share(pace: Pace) -> float:

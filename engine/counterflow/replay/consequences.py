@@ -14,9 +14,29 @@ from counterflow.replay.scenarios import Edit, Move, Scenarios
 from counterflow.replay.twins import Twins
 from counterflow.values import Bools, Floats, Ints
 
+_MOST = 0.7  # of the situations; with more, picking them out saves nothing
+
 
 def without(values: Mapping[str, Floats], names: Collection[str]) -> dict[str, Floats]:
     return {name: each for name, each in values.items() if name not in names}
+
+
+def _propagated(twins: Twins, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
+    """The model is asked once where candidates differ only in their waits, and not where they change nothing else."""
+    alike = (np.array_equal(each[1:], each[:-1], equal_nan=True) for each in changes.values())
+    changes = {
+        name: each[:1] if same else each for (name, each), same in zip(changes.items(), alike, strict=True)
+    }
+    asked = np.any([~np.isnan(each).all(axis=0) for each in changes.values()], axis=0)
+    if not changes or asked.mean() > _MOST:
+        return twins.changed(changes, wanted)
+    at, found = np.flatnonzero(asked), {}
+    for name, some in twins.take(at).changed({n: each[:, at] for n, each in changes.items()}, wanted).items():
+        real = twins.world[name]
+        found[name] = np.empty((*np.broadcast_shapes(some.shape[:-1], real.shape[:-1]), len(asked)))
+        found[name][...] = real
+        found[name][..., at] = some
+    return found
 
 
 class Consequences:
@@ -36,15 +56,13 @@ class Consequences:
             structural,
             situations,
         )
-        timeline = self._timeline
-        needed = {
-            *wanted,
-            *timeline.stretches,
-            *timeline.counts,
-            *(each.feature for each in timeline.placings),
-        }
-        self._changed = structural.changed(
-            without(changes, timeline.stretches), needed & structural.wiring.uses.keys()
+        timeline, inputs = self._timeline, structural.wiring.uses[batch.timeline.target]
+        self._placings = [
+            each for each in timeline.placings if each.feature in inputs or each.feature in changes
+        ]
+        needed = {*wanted, *timeline.stretches, *timeline.counts, *(each.feature for each in self._placings)}
+        self._changed = _propagated(
+            structural, without(changes, timeline.stretches), needed & structural.wiring.uses.keys()
         )
         self._forced = {name: each[:, None, None] for name, each in changes.items()}
         self._running = ~batch.table.finished[situations]
@@ -200,7 +218,7 @@ class Consequences:
         return np.asarray(self._real.counts[among[:-1]].sum(axis=0)[self._situations])
 
     def _placed(self) -> Iterator[Move]:
-        for placing in self._timeline.placings:
+        for placing in self._placings:
             name = placing.feature
             if name in self._changed or (
                 placing.activity in self.counts and name in self._structural.wiring.uses

@@ -82,12 +82,16 @@ class Layout:
 
     def on_duty(self, row: Ints, times: Floats, luck: Floats) -> Ints:
         """The clock of someone of the step's crew who is at work at each time, or else is the next to be."""
-        crews = self.waits.crews[self.waits.step[row]]
-        crews = np.take_along_axis(
-            crews, (np.arange(CREW) * 3 + (luck[:, None] * 3 * CREW).astype(np.int64)) % CREW, axis=1
-        )
-        openings = np.round(self.timetable.opening(crews, times[:, None]))
-        return np.asarray(crews[np.arange(len(row)), openings.argmin(axis=1)])
+        crews, step, first = self.waits.crews, self.waits.step[row], (luck * 3 * CREW).astype(np.int64)
+        found, soonest, left = crews[step, 0], np.full(len(row), np.inf), np.arange(len(row))
+        for turn in range(CREW):
+            clock = crews[step[left], (first[left] + 3 * turn) % CREW]
+            opening = self.timetable.opening(clock, times[left])
+            sooner = opening < soonest[left]
+            found[left[sooner]], soonest[left[sooner]] = clock[sooner], opening[sooner]
+            if not len(left := left[soonest[left] > times[left] + 1]):
+                break
+        return np.asarray(found)
 
     def _error(self, arrivals: Arrivals, reading: Floats) -> Floats:
         """Logistic, with the step's blur at its 5th and 95th percentiles; less for a start that has hardly moved."""

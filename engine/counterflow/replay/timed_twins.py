@@ -21,7 +21,7 @@ from counterflow.values import Floats, Ints
 
 _AT_ONCE = 16_384  # counterfactuals, so that their arrays stay in the processor's cache
 # How many draws are laid out: where the model's draws differ, and where only the layout's own luck does.
-_DRAWS, _ROUGH_DRAWS = (96, 24), (16, 8)
+_DRAWS, _ROUGH_DRAWS = (48, 16), (16, 6)
 
 
 @dataclass(frozen=True, eq=False)
