@@ -33,6 +33,12 @@ class Settings(Asking, Fitting, Reading):
         """Whether the settings of one kind are the same in both."""
         return all(_same(getattr(self, name), getattr(other, name)) for name in kind.model_fields)
 
+    @property
+    def python_objects(self) -> list[str]:
+        """The settings that neither a file nor a flag can give."""
+        given = {"join": self.join, "predictor": self.predictor, "functions": self.functions or None}
+        return [name for name, value in given.items() if not isinstance(value, str | Path | None)]
+
     def for_sharing(self) -> Self:
         """Without what tells of this machine: files have bare names, and there is no scheduler."""
         named = {key: file for key in _FILES if isinstance(file := getattr(self, key), str | Path)}
@@ -40,12 +46,9 @@ class Settings(Asking, Fitting, Reading):
 
     def to_toml(self, *, resolved: bool = True) -> str:
         """The text of a study file. Files are named in full if `resolved`, so that it runs from any folder."""
-        live = [
-            name for name in ("join", "predictor") if not isinstance(getattr(self, name), str | Path | None)
-        ]
-        if live or self.functions:
+        if self.python_objects:
             raise InputError(
-                f"A study file cannot hold the Python object given as '{(*live, 'functions')[0]}'."
+                f"A study file cannot hold the Python object given as '{self.python_objects[0]}'."
             )
         stored = self.model_dump(mode="json", exclude_defaults=True)
         return tomli_w.dumps(

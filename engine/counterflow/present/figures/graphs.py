@@ -25,7 +25,7 @@ _STABLE = 0.8  # an edge in fewer of the fits is dashed
 _TIP, _HEAD = 8.0, 4.2  # the length and half the width of an arrowhead
 _FONT, _LINE_HEIGHT = 8.6, 14.5
 _LINE = 22  # characters in a box
-_KEY_HEIGHT, _KEY_WIDTH = 74.0, 500.0
+_KEY_HEIGHT, _KEY_WIDTH = 92.0, 360.0
 _COLOURS = {1: BAD, -1: ACCENT, 0: MUTED}
 _SIGNS = {1: "+", -1: "\N{MINUS SIGN}"}
 _WIDTHS = {Strength.WEAK: 0.6, Strength.MODERATE: 1.5, Strength.STRONG: 2.8}
@@ -47,7 +47,8 @@ def graph_figure(
     texts = {name: textwrap.fill(label, _LINE) for name, label in labels.items()}
     height = _LINE_HEIGHT * (2 + max(text.count("\n") for text in texts.values()))
     looks = {edge: f"{each.sign}{each.strength}" for edge, each in influences.items()}
-    layout = lay_out(CausalGraph(tuple(texts), graph.edges), node_height=height, looks=looks)
+    columns = 4 if len(texts) <= 4 * 4 else 5  # a small graph is narrower, for a phone
+    layout = lay_out(CausalGraph(tuple(texts), graph.edges), columns, height, looks=looks)
     margin = max(_KEY_WIDTH - layout.width, 0) / 2
     figure = Chart(((layout.width + 2 * margin) / 100, (layout.height + _KEY_HEIGHT) / 100))
     axes = figure.add_axes((0, 0, 1, 1))
@@ -84,14 +85,20 @@ def _draw_key(figure: Figure) -> None:
         f"{_SIGNS[1]} raises": line(_COLOURS[1], middling),
         f"{_SIGNS[-1]} lowers": line(_COLOURS[-1], middling),
         "it depends": line(_COLOURS[0], middling),
+        "unsure link": line(INK, 1.0, "--"),
         **{strength.name.lower(): line(INK, _WIDTHS[strength]) for strength in reversed(Strength)},
         "lever": Patch(fc=ACCENT_TINT, ec=ACCENT),
         "other cause": Patch(fc="white", ec=FAINT),
         "outcome": Patch(fc=INK, ec=INK),
-        "unsure link": line(INK, 1.0, "--"),
     }
     figure.legend(
-        entries.values(), entries, loc="upper left", ncols=4, frameon=False, fontsize=_FONT, columnspacing=1.2
+        entries.values(),
+        entries,
+        loc="upper center",
+        ncols=3,
+        frameon=False,
+        fontsize=_FONT,
+        columnspacing=1.2,
     )
 
 

@@ -32,11 +32,12 @@ _EVIDENCE = {
 class CaseWriter:
     def __init__(self, context: Context) -> None:
         self._context, self._narrator = context, context.narrator
+        self._paths = () if context.settings.python_objects else context.paths  # none means Python
         self._labels = {name: feature.label for name, feature in context.features.items()}
 
     def shared(self) -> Json:
         """What is the same in every case."""
-        paths, settings = self._context.paths, self._context.settings
+        paths, settings = self._paths, self._context.settings
         where = "in the folder of the log" + f" and of {STUDY_FILE}, which is at the end of this page" * (
             needs_study_file(settings)
         )
@@ -186,7 +187,7 @@ class CaseWriter:
 
     def _command(self, situation: Situation, changes: Sequence[Change]) -> str:
         context = self._context
-        return what_if_ending(context.paths, situation.case, situation.number * context.repeats, changes)
+        return what_if_ending(self._paths, situation.case, situation.number * context.repeats, changes)
 
     def _chart(self, situation: Situation, outcomes: Sequence[Outcome]) -> Chart | None:
         context, goal = self._context, self._context.goal_if_any

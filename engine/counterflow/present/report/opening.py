@@ -35,7 +35,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Opening:
-    paragraphs: list[str]
+    paragraphs: list[list[str]]  # of sentences
     trust: Trust | None
     statuses: list[Choice]
     levers: list[Choice]
@@ -58,7 +58,7 @@ def opening_section(
     if overview.drivers is not None:
         in_detail += overview.drivers.blocks()[1:]
     return Opening(
-        [" ".join(each) for each in overview.paragraphs()],
+        overview.paragraphs(),
         trust(context, verdicts, overview.summary.explained, whole_log=findings is not None),
         _statuses(overview, answers, filters),
         _levers(overview, filters)[:_MOST_LEVERS],

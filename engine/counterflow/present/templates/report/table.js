@@ -56,7 +56,7 @@ function caseTable(table) {
     const [some, all, whole] = [Math.min(shown, matches.length), matches.length, rows.length].map((n) => n.toLocaleString("en"));
     const narrowed = [label, typed && `matching “${typed}”`].filter(Boolean).join(", ");
     count.replaceChildren(`Showing ${some} of ${all} ${data.noun}${matches.length === 1 ? "" : "s"}`,
-      ...(narrowed ? [": ", make("b", narrowed), ` (of ${whole} listed)`] : []), `; ${order}.`);
+      ...(narrowed ? [": ", make("b", narrowed), ` (of ${whole} listed)`] : []), matches.length > 1 && !exact.length ? `; ${order}.` : ".");
     table.hidden = !matches.length;
     more.hidden = shown >= matches.length;
     clear.hidden = !narrowed;
@@ -88,13 +88,12 @@ function caseTable(table) {
     cell.append(drawCase(await recordOf(row.index), "h3"));
   }
 
-  function narrow(text, number) {
-    [search.value, filter.value, shown] = [text, number, STEP];
+  function narrow(text, number, most = STEP) {
+    [search.value, filter.value, shown] = [text, number, most];
     draw();
   }
 
-  function openFirst() {
-    const opener = table.querySelector(".opener");
+  function open(opener) {
     if (opener?.ariaExpanded === "false") opener.click();
     opener?.focus();
   }
@@ -113,7 +112,7 @@ function caseTable(table) {
 
   headers.forEach((header, column) => { header.onclick = () => sortBy(header, column); });
   search.oninput = filter.onchange = () => narrow(search.value, filter.value);
-  search.onkeydown = (event) => { if (event.key === "Enter") { event.preventDefault(); openFirst(); } };
+  search.onkeydown = (event) => { if (event.key === "Enter") { event.preventDefault(); open(table.querySelector(".opener")); } };
   clear.onclick = () => { narrow("", ""); search.focus(); };
   more.onclick = () => {
     const first = shown;
@@ -130,7 +129,11 @@ function caseTable(table) {
   }
   featured.hidden = !data.featured.length;
   for (const [id, , [name]] of data.featured.map((index) => data.rows[index])) {
-    featured.append(button("action", name, () => { narrow(id, ""); openFirst(); }), " ");
+    featured.append(button("action", name, () => {
+      narrow(id, "", Math.max(STEP, rows.filter((row) => data.rows[row.index][0] === id).length));
+      open([...table.querySelectorAll(".opener")].find((opener) => opener.textContent === name));
+    }), " ");
   }
+  styled(table, { "--longest": Math.max(...rows.map((row) => row.cells[0].length), 0) });
   draw();
 }
