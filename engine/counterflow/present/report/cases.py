@@ -92,7 +92,8 @@ class CaseWriter:
             "hindrances": hindrances(answer, self._labels),
             "options": [self._option(situation, outcome, chart) for outcome in outcomes],
             "sliders": [self._slider(situation, slider, chart) for slider in sliders],
-            "remarks": [*result.preamble, *result.afterword[bool(why) :]],
+            "outlook": answer.unchanged and result.preamble[0],
+            "remarks": [*result.preamble[bool(answer.unchanged) :], *result.afterword[bool(why) :]],
             "why": why,
             "command": not outcomes and fallback and self._command(situation, [fallback]),
         }

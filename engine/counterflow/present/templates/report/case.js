@@ -104,6 +104,7 @@ function drawCase(record, level) {
   return make("article.case",
     make(level, record.title, " ", record.status && badge(record.status)),
     make("p.lead", record.fact),
+    record.outlook && make("p", record.outlook),
     record.verdict && make("p", options.length && record.status !== "not_found" ? make("b", record.verdict) : record.verdict),
     options.length && make("ol.options", options.map((option, rank) => explanation(option, chart, rank === 0))),
     record.hindrances?.map((words) => make("p", words)),
