@@ -182,6 +182,7 @@ def test_a_wait_for_two_runs_a_week_is_told_as_that():
         True,
     )
     assert "Pay is done on Mondays and Thursdays." in found["text"]
+    assert not Study(log, target="duration()", goal=">= 3d").drivers().to_dict()["time"]
 
 
 def test_the_refunds_channel(data):

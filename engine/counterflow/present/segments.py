@@ -98,9 +98,9 @@ def shifted(shift: Shift) -> str:
 
 def tally_sentences(tally: Tally, noun: str, goal: str, filtered: bool) -> list[str]:
     """`filtered` says that `--where` was given."""
-    share = f", which is {percent(tally.missed / tally.judged)}" if tally.missed else ""
+    share = f" That is {percent(tally.missed / tally.judged)}." if tally.missed else ""
     finished = "finished " * bool(tally.running)
-    said = [f"{tally.missed:,} of {counted(tally.judged, finished + noun)} missed the goal ({goal}){share}."]
+    said = [f"{tally.missed:,} of {counted(tally.judged, finished + noun)} missed the goal ({goal}).{share}"]
     overdue = f" ({tally.overdue:,} already past the goal)" * bool(tally.overdue)
     absent = "outside --where or without the target" if filtered else "without the target"
     apart = [

@@ -140,9 +140,10 @@ class Summariser:
         best_efforts = statuses[list(Status).index(Status.BEST_EFFORT)].value
         # Rounding must not let a part exceed its whole.
         advice = tuple(replace(each, improved=min(each.improved, best_efforts)) for each in advice)
-        delays = self._longest.most_common()
+        findings = self._survey.findings if self._whole_log else None
+        delays = [] if findings and not findings.time_lost else self._longest.most_common()
         return Summary(
-            self._survey.findings if self._whole_log else None,
+            findings,
             cases + self._running.total(),
             cases if cases < scaling.population else None,
             dict(zip(Status, statuses, strict=True)),

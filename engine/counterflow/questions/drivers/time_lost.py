@@ -19,6 +19,8 @@ def time_lost(target: Target, missed: Bools, met: Bools) -> tuple[TimeLost, ...]
     if not missed.any() or not use.features:
         return ()
     means = use.seconds[missed].mean(axis=0)
+    if met.any() and means.sum() <= use.seconds[met].sum(axis=1).mean():
+        return ()  # they came too soon, as a patient who returns does
     largest = [
         i
         for i in np.argsort(-means, kind="stable")[:_MOST_STRETCHES]
