@@ -129,6 +129,11 @@ def test_it_opens_with_the_summary_and_how_far_to_trust_it(page, results):
     assert all(sentence in answer for sentence in results.summary.sentences())
     advised = sum(bool(result.explanations) for result in results)
     assert f"advice for {advised} cases" in page.inner_text("#trust")
+    agreeing = sum(
+        each.explanations[0].evidence["verdict"] == "agrees" for each in results if each.explanations
+    )
+    assert f"bear it out for {agreeing}" in page.inner_text("#trust")
+    assert f"bear it out for {agreeing / advised:.0%} of them" in answer
     assert "later" in page.inner_text("#trust")
     assert page.locator("#trust").bounding_box()["y"] < 720
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from math import nan
 
 import pytest
@@ -56,6 +57,12 @@ def test_the_sentence_that_a_manager_reads():
         "Had Complexity been 5 instead of 7, the implementation would have taken 427 days instead of 577. "
         "Chance of meeting the goal: over 99%. Knock-on effect: Team size would have fallen from 42 to 32."
     )
+
+
+def test_the_time_of_a_skipped_step_is_no_knock_on_effect():
+    wait = replace(feature("the wait for Review", Kind.DURATION), gate=REVIEWS.name)
+    skipping = outcome([Change(REVIEWS, 1, 0)], 427 * DAY, effects=[Change(wait, DAY, 0), Change(TEAM, 4, 3)])
+    assert SLOW.told(LATE, skipping).effects == "Knock-on effect: Team size would have fallen from 4 to 3."
 
 
 def test_of_many_changes_one_comes_before_the_result():

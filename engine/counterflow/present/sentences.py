@@ -76,7 +76,7 @@ class Narrator:
             f"{premise}, {self.result(situation, outcome)}{run and f', with {run}'}.",
             " ".join(odds),
             _other_changes(others, running),
-            _effects(outcome.effects, running, most_effects),
+            _effects(outcome, running, most_effects),
             " ".join(evidence_words(outcome.evidence, as_levers(outcome.changes))),
             " ".join(self.cautions(outcome)),
         )
@@ -301,9 +301,12 @@ def _times(count: float) -> str:
     return {1.0: "once", 2.0: "twice"}.get(count, f"{count:g} times")
 
 
-def _effects(effects: Sequence[Change], running: bool, most: int) -> str:
+def _effects(outcome: Outcome, running: bool, most: int) -> str:
     """The features that move along. What goes with a skipped activity goes without saying."""
-    told = [effect for effect in effects if not math.isnan(effect.after)]
+    skipped = {each.feature.name for each in (*outcome.changes, *outcome.effects) if each.after == 0}
+    told = [
+        each for each in outcome.effects if not math.isnan(each.after) and each.feature.gate not in skipped
+    ]
     clauses = [_effect(effect, running) for effect in told[:most]]
     rest = f"; and {len(told) - most} more" if len(told) > most else ""
     return f"Knock-on effect{'s' * (len(told) > 1)}: {'; '.join(clauses)}{rest}." if clauses else ""

@@ -1,7 +1,7 @@
 """Which answers a page of bounded size keeps, which it features, and how the other cases stand."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from hashlib import blake2b
@@ -32,14 +32,25 @@ class Shortlist:
         self._kept: list[Answer] = []
         self.seen = 0
         self.verdicts: Counter[Verdict] = Counter()  # of the evidence on each answer's first explanation
+        self._by_lever: defaultdict[str, Counter[Verdict]] = defaultdict(Counter)
 
     def add(self, answers: Iterable[Answer]) -> None:
         for answer in answers:
             self.seen += 1
             self.verdicts.update(each.outcome.evidence.verdict for each in answer.explanations[:1])
+            outcomes = (each.outcome for each in reversed(answer.explanations))
+            firsts = {
+                change.feature.name: each.evidence.verdict for each in outcomes for change in each.changes
+            }
+            for name, verdict in firsts.items():
+                self._by_lever[name][verdict] += 1
             self._kept.append(answer)
         if len(self._kept) > 3 * self._most:
             self._kept = self._by_turns()
+
+    def borne_out(self, lever: str) -> float:
+        """Of the answers that advise a lever, the share where similar cases agree with the first that has it."""
+        return self._by_lever[lever][Verdict.AGREES] / max(self._by_lever[lever].total(), 1)
 
     def answers(self) -> list[Answer]:
         """The worst and a random one by turns, so that any first few of them hold both."""

@@ -1,5 +1,6 @@
 """A report's part on the model. Equations and effects rate each person, so only `learn`'s report has them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,9 @@ from counterflow.present.graph import GraphView
 from counterflow.present.model import ModelView
 from counterflow.present.sentences import title
 from counterflow.questions.influences import main_part
+from counterflow.questions.results import Outcome
 
+_MOST_TRACED = 4  # levers whose path to the target the graph must show
 _WAYS = {1: "raises", -1: "lowers", 0: "changes"}
 
 
@@ -23,15 +26,17 @@ class ModelSection:
     unfolded: bool
 
 
-def model_section(context: Context, changed: Sequence[str] | None) -> ModelSection:
-    """`changed` are the features that the page's advice changes; None in a report on the model itself."""
+def model_section(context: Context, advice: Sequence[Outcome] | None) -> ModelSection:
+    """`advice` is what the page shows; None in a report on the model itself."""
     from counterflow.present.figures.canvas import as_svg
 
     graph = GraphView(context, context.details.graph())
     folded: dict[str, list[Block]] = {"The graph as a list": [_edges(graph)] if graph.edges else []}
     drawn = graph.graph
-    if changed is not None:
-        drawn = main_part(drawn, context.details.influences(), context.target.name, changed)
+    if advice is not None:
+        changed = Counter(change.feature.name for outcome in advice for change in outcome.changes)
+        commonest = [name for name, _ in changed.most_common(_MOST_TRACED)]
+        drawn = main_part(drawn, context.details.influences(), context.target.name, commonest)
     else:
         model = ModelView(context, graph)
         folded["Equations"] = model.equation_list()
@@ -40,13 +45,15 @@ def model_section(context: Context, changed: Sequence[str] | None) -> ModelSecti
     if drawn is not graph.graph:
         key += f" Drawn are the {len(drawn.nodes)} features that matter most here, without most weak links."
         key += " The list below has all."
+    if any(outcome.timeline for outcome in advice or ()):
+        key += " People and steps also act through queues and office hours, which only the timelines show."
     if graph.legend():
         key += " A circle or a bare end leaves the direction open; two heads mean a hidden common cause."
     return ModelSection(
         as_svg(GraphView(context, drawn).plot(), "Causal graph"),
         key,
         {name: part for name, part in folded.items() if part},
-        changed is None,
+        advice is None,
     )
 
 

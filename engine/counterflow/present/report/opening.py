@@ -1,6 +1,5 @@
 """What a report opens with: the summary, how far to trust it, what to change and where the misses gather."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,8 +14,8 @@ from counterflow.present.report.filters import Filters
 from counterflow.present.report.trust import Trust, trust
 from counterflow.present.segments import day, described, percent, standing
 from counterflow.questions.drivers.results import Findings
-from counterflow.questions.evidence.findings import Verdict
 from counterflow.questions.results import Answer, Status
+from counterflow.questions.shortlist import Shortlist
 
 _MOST_LEVERS = _MOST_DRIVERS = 5
 
@@ -45,7 +44,7 @@ class Opening:
 
 
 def opening_section(
-    overview: Overview, verdicts: Counter[Verdict], answers: Sequence[Answer], filters: Filters
+    overview: Overview, shortlist: Shortlist, answers: Sequence[Answer], filters: Filters
 ) -> Opening:
     context, findings = overview.context, overview.summary.findings
     in_detail: list[Block] = []
@@ -59,9 +58,9 @@ def opening_section(
         in_detail += overview.drivers.blocks()[1:]
     return Opening(
         overview.paragraphs(),
-        trust(context, verdicts, overview.summary.explained, whole_log=findings is not None),
+        trust(context, shortlist.verdicts, overview.summary.explained, whole_log=findings is not None),
         _statuses(overview, answers, filters),
-        _levers(overview, filters)[:_MOST_LEVERS],
+        _levers(overview, shortlist, filters)[:_MOST_LEVERS],
         _drivers(context, findings, filters)[:_MOST_DRIVERS] if findings else [],
         _eras(context, findings, filters) if findings else [],
         [*in_detail, *overview.next_question()],
@@ -88,13 +87,15 @@ def _statuses(overview: Overview, answers: Sequence[Answer], filters: Filters) -
     ]
 
 
-def _levers(overview: Overview, filters: Filters) -> list[Choice]:
+def _levers(overview: Overview, shortlist: Shortlist, filters: Filters) -> list[Choice]:
     noun, found = overview.context.noun, list[Choice]()
     sampled = bool(overview.summary.sampled)
     most = max((advice.adds.value for advice in overview.summary.advice), default=0) or 1
     for advice, lever in zip(overview.summary.advice, overview.levers(), strict=True):
         words = doing(advice)
         remark = f"It is part of the advice for {'about ' * sampled}{counted(advice.saved + advice.improved, noun)}."
+        agreeing = shortlist.borne_out(advice.feature.name)
+        remark += f" Similar cases bear it out for {percent(agreeing) if agreeing else 'none'} of them."
         remark += " It saves from {:,} to {:,}.".format(*advice.adds.interval) if advice.adds.interval else ""
         remark += f" Works best where {lever.kinds}." if lever.kinds else ""
         number = filters.add("Changes", f"Helped by {words}", np.isin(filters.rows, advice.rows))

@@ -1,6 +1,5 @@
 """The three kinds of report: on explanations, on a what-if and on the model."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +24,6 @@ from counterflow.questions.results import Answer, Outcome
 
 MOST_CASES = 6_000
 _MOST_UNLISTED = 3  # so few cases are shown in full, without a table
-_MOST_TRACED = 4  # levers whose path to the target the graph must show
 
 
 class Report:
@@ -65,7 +63,7 @@ class Report:
         listed = kept[:count]
         place = {each.situation.row: index for index, each in enumerate(listed)}
         filters = Filters(np.array(list(place), dtype=np.int64))
-        answer = opening_section(overview, shortlist.verdicts, listed, filters)
+        answer = opening_section(overview, shortlist, listed, filters)
         process_map = map_section(context, filters) if self._whole_log else None
         data = writer.shared() | {
             "rows": list(map(writer.row, listed)),
@@ -125,18 +123,16 @@ def _page(
     context: Context,
     title: str,
     data: Json,
-    advice: Iterable[Outcome] | None,
+    advice: Sequence[Outcome] | None,
     **parts: object,
 ) -> str:
-    changed = Counter(change.feature.name for outcome in advice or () for change in outcome.changes)
-    commonest = None if advice is None else [name for name, _ in changed.most_common(_MOST_TRACED)]
     return html.render(
         "report/page.html",
         **{"opening": None, "process_map": None, "without_script": (), "kept": "", **parts},
         title=title,
         context=context,
         data=packing.as_script(data),
-        model=None if context.correlational else model_section(context, commonest),
+        model=None if context.correlational else model_section(context, advice),
         assumptions=assumptions(context),
         basis=basis(context),
     )
