@@ -11,6 +11,10 @@ from counterflow.values import Kind
 
 _NO_OVERLAP = "Cases like this one never had that, so the log cannot show what it would do to them."
 _REMARKS = {Verdict.UNCLEAR: ", which does not settle it", Verdict.CONTRADICTS: ", which contradicts this"}
+_HEAD_STARTS = {
+    1: "Most of them had further to go than this case.",
+    -1: "This case had further to go than most.",
+}
 
 
 def evidence_words(evidence: Evidence, changes: Sequence[Change]) -> list[str]:
@@ -27,7 +31,7 @@ def evidence_words(evidence: Evidence, changes: Sequence[Change]) -> list[str]:
     ]
     if evidence.claimed is not None:
         said.append(f"That limits the chance, which the model alone puts at {chance(evidence.claimed)}.")
-    return [*said, "Most of them had further to go than this case."] if evidence.nearer else said
+    return [*said, _HEAD_STARTS[evidence.head_start]] if evidence.head_start else said
 
 
 def evidence_json(evidence: Evidence) -> Json:
@@ -51,8 +55,12 @@ def _sides(changes: Sequence[Change]) -> tuple[str, str]:
     kind = change.feature.scale.kind
     if kind is Kind.COUNT and change.feature.activity and 0 in (change.before, change.after):
         return ("with that step", "without it") if change.after else ("without that step", "with it")
-    if change.feature.scale.numeric and {change.before, change.after} != {0, 1}:
-        return "with about that value", "with other values" if math.isnan(
-            change.before
-        ) else "with about this case's"
-    return "that had that", "that did not" if math.isnan(change.before) else "that had what this case had"
+    unknown = math.isnan(change.before)
+    if change.feature.wait and change.after < change.before:
+        return "that were about that quick", "that were as slow as this one"
+    about = (
+        "about "
+        if change.feature.scale.numeric and kind is not Kind.COUNT and {change.before, change.after} != {0, 1}
+        else ""
+    )
+    return f"that had {about}that", "that did not" if unknown else "that were like this one"

@@ -29,6 +29,9 @@ from counterflow.values import Floats, Ints
 _SLIGHT = 0.02  # of the way to the goal
 _NOTICEABLE = 0.1  # of the target's spread, which is less where the goal is far off
 _MOST_FACTS = 3
+_LONG_SHOT = (
+    0.25  # below this chance, a change that nobody asked about is listed only where like cases bear it out
+)
 
 
 def answers(question: Question, table: SituationTable, rows: Ints) -> list[Answer]:
@@ -128,6 +131,8 @@ def _standing(question: Question, found: list[Explanation]) -> list[Explanation]
             return False
         if overlap is None or not any(each.feature.name in question.unnamed for each in changes):
             return True
+        if (outcome.probability or 0.0) < _LONG_SHOT and evidence.verdict is not Verdict.AGREES:
+            return False
         return evidence.overlap and not overlap.is_unheard_of(changes, evidence)
 
     left = [each for each in found if stands(each.outcome)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -73,8 +74,19 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
     ]
     if question.comparison is None:
         return claims
-    held = weighed(question.comparison, table, situations, claims, trial.nothing.chance[situations])
+    baseline, foresight = trial.nothing.chance[situations], partial(_chances_elsewhere, trial, plans)
+    held = weighed(question.comparison, table, situations, claims, baseline, foresight)
     return [_with_hidden_causes(outcome, question.hidden) for outcome in held] if question.hidden else held
+
+
+def _chances_elsewhere(trial: Trial, plans: Plans, places: Ints, rows: Ints) -> Floats:
+    """The chance of the plan at each place, had it been that of the real case in each row."""
+    question, target = trial.question, trial.table.target
+    assert question.goal
+    distinct, row = np.unique(rows, return_inverse=True)
+    twins = question.predictor.abduct(question.precedents.table.take(distinct), rough=True).take(row)
+    drawn = twins.replay(trial.changes(plans.values[:, None, places]), [target])[target][0]
+    return np.asarray(question.goal.met(drawn).mean(axis=(0, 1)))
 
 
 def _with_hidden_causes(outcome: Outcome, hidden: Sequence[HiddenCause]) -> Outcome:

@@ -102,8 +102,13 @@ class Trial:
         if leeway := self._leeways.get(self.levers[index].name):
             longer = values > self.current[index, situations]
             shorter = leeway.take(situations).allows(values)
-            offered = np.where(longer, offered & (not self.question.wants_it_sooner), shorter)
+            offered = np.where(longer, self._may_lengthen(self.levers[index]), shorter)
         return np.asarray(allowed & offered)
+
+    def _may_lengthen(self, wait: Lever) -> bool:
+        """That slow cases end better is rarely their slowness, so only the user makes that a lever."""
+        is_asked_for = wait.feature.part or wait.name not in self.question.unnamed
+        return is_asked_for and not self.question.wants_it_sooner
 
     def candidates(self, index: int) -> Floats:
         """The values to try first, a column per situation, with NaN for those that it may not take."""
@@ -229,9 +234,7 @@ class Trial:
     @cached_property
     def _open(self) -> list[Bools | None]:
         """For the levers that the user did not name: which of their `_points` are on offer in each situation."""
-        unnamed = {*self.question.unnamed} - (
-            self._leeways.keys() if self.question.wants_it_sooner else set()
-        )
+        unnamed = {*self.question.unnamed} - self._leeways.keys()
         return [
             self._on_offer(each) if each.name in unnamed and len(each.grid) else None for each in self.levers
         ]

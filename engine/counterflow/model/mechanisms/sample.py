@@ -57,13 +57,13 @@ class Shapes:
 
 
 class Sample:
-    """Its rows and their order depend on the seed and the case ids, not on the order of the file."""
+    """Its rows and their order depend on the case ids alone, so that no seed decides which features are found."""
 
     def __init__(
         self, table: SituationTable, seed: int, members: int = 1, most_rows: int = MOST_ROWS
     ) -> None:
         rows = np.flatnonzero(table.finished & table[table.target].observed)
-        keys = mix(situation_keys(table)[rows] ^ generator(seed, "sample").integers(2**63, dtype=np.uint64))
+        keys = mix(situation_keys(table)[rows] ^ generator(0, "sample").integers(2**63, dtype=np.uint64))
         _, cluster = np.unique(table.clusters[rows], return_inverse=True)
         first = np.full(len(rows), np.iinfo(np.uint64).max)
         np.minimum.at(first, cluster, keys)

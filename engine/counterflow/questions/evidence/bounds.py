@@ -39,12 +39,10 @@ def most_saved(met_with: Share, missed_without: Share, errors: float = OVERRULIN
     return most_met / fewest_missed if most_met < fewest_missed else 1.0
 
 
-def most_saved_on_balance(met_with: Share, met_without: Share, missed_without: Share) -> float:
-    """The same, less those that it would spoil: (p1 - p0) / (1 - p0). A mere new throw of the dice saves none."""
+def most_gained(met_with: Share, met_without: Share) -> float:
+    """The largest that p1 - p0 can be: those that the change saves, less those that it spoils."""
     each = OVERRULING / math.sqrt(2)
-    most_gained = met_with.interval(each)[1] - met_without.interval(each)[0]
-    fewest_missed = missed_without.interval(each)[0]
-    return max(most_gained, 0.0) / fewest_missed if most_gained < fewest_missed > 0 else 1.0
+    return met_with.interval(each)[1] - met_without.interval(each)[0]
 
 
 def least_saved(met_with: Share, met_without: Share, errors: float = OVERRULING) -> float:

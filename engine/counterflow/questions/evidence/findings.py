@@ -28,9 +28,7 @@ class Evidence:
     examples: tuple[str, ...] = ()  # the nearest cases that had the change and met the goal
     claimed: float | None = None  # the model's chance, where the evidence allows only less
     overlap: bool = True  # False where cases like this one never get the change
-    nearer: bool = (
-        False  # the change would save fewer of them than its chance says, as they had further to go
-    )
+    head_start: int = 0  # 1 or -1 where the chance differs from theirs as this case had less or further to go
 
 
 NO_EVIDENCE = Evidence()
