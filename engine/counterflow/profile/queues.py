@@ -56,6 +56,7 @@ class Lined:
     def as_taken(self, turns: Floats) -> Floats:
         """Where starts are in order, an arrival takes the very turn of the next one that had to wait."""
         shift = self.line * LINE_SPAN
-        joined, start = (np.append(times[1:], np.inf) - shift for times in (self.joined, self.start))
+        next_start = np.minimum.accumulate(self.start[::-1])[::-1]
+        joined, start = (np.append(times[1:], np.inf) - shift for times in (self.joined, next_start))
         busy = np.maximum(turns, self.end - shift)
         return np.asarray(np.where(joined < busy, start, np.minimum(turns, start)))

@@ -21,6 +21,10 @@ def without(values: Mapping[str, Floats], names: Collection[str]) -> dict[str, F
     return {name: each for name, each in values.items() if name not in names}
 
 
+def _in_four_axes(values: NDArray[Any]) -> NDArray[Any]:
+    return values.reshape((1,) * (4 - values.ndim) + values.shape)
+
+
 def _propagated(twins: Twins, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
     """The model is asked once where candidates differ only in their waits, and not where they change nothing else."""
     alike = (np.array_equal(each[1:], each[:-1], equal_nan=True) for each in changes.values())
@@ -72,8 +76,7 @@ class Consequences:
         self._candidates = max((len(each) for each in changes.values()), default=1)
 
     def drawn(self, name: str) -> Floats:
-        values = self._changed[name] if name in self._changed else self._structural.world[name]
-        return values.reshape((1,) * (4 - values.ndim) + values.shape)
+        return _in_four_axes(self._changed[name] if name in self._changed else self._structural.world[name])
 
     def reach(self) -> tuple[Bools, Bools]:
         """Where anything differs from what happened, and where the model's draws have a say in how.
@@ -82,19 +85,16 @@ class Consequences:
         """
         touched = np.zeros((self._candidates, len(self._situations)), dtype=bool) | self._running
         varies = touched.copy()
-        differences = [
-            *(
-                count != self._real.counts[activity, self._situations]
-                for activity, count in self.counts.items()
-            ),
-            *(~np.isnan(edit.ratio) for edit in self._edits),
-            *(move.differs for move in self._moves),
-        ]
-        for differs in differences:
-            differs = differs.reshape((1,) * (4 - differs.ndim) + differs.shape)
-            somewhere = differs.any(axis=(1, 2))
-            touched |= somewhere
-            varies |= somewhere & (differs.shape[2] > 1)
+        parts: list[tuple[Any, ...]] = [(~np.isnan(each.ratio), each.ratio, each.new) for each in self._edits]
+        parts += [(each.differs, each.differs, each.line, each.clock) for each in self._moves]
+        for activity, count in self.counts.items():
+            parts.append((count != self._real.counts[activity, self._situations], count))
+        for differs, *arrays in parts:
+            touched |= _in_four_axes(differs).any(axis=(1, 2))
+            for values in (_in_four_axes(each) for each in arrays if each is not None):
+                if values.shape[2] > 1:
+                    first = values[:, :1, :1]
+                    varies |= ((values != first) & ((values == values) | (first == first))).any(axis=(1, 2))
         return touched, varies
 
     def scenarios(self, candidate: Ints, draw: Ints, column: Ints) -> tuple[Chart, Scenarios]:
@@ -102,7 +102,7 @@ class Consequences:
         places: dict[tuple[int, ...], Ints] = {}
 
         def flat(values: NDArray[Any]) -> NDArray[Any]:
-            shape = (1,) * (4 - values.ndim) + values.shape
+            shape = _in_four_axes(values).shape
             if shape not in places:
                 places[shape] = np.ravel_multi_index(index, shape, mode="clip")
             return values.take(places[shape])
@@ -144,10 +144,10 @@ class Consequences:
         return self._real.chart(situation[example], differing), route
 
     def _counts(self) -> dict[int, Ints]:
-        """Of the activities that may happen more or less often, the forced ones first."""
+        """Of the activities that may happen more or less often, causes before their effects."""
         timeline, real, found = self._timeline, self._real, {}
-        for name in sorted(timeline.counts, key=lambda name: name not in self._forced):
-            if name in self._changed or (self._running.any() and name in self._structural.wiring.uses):
+        for name in (name for name in self._structural.wiring.mechanisms if name in timeline.counts):
+            if name in self._changed or self._running.any():
                 found[timeline.counts[name]] = np.maximum(np.nan_to_num(self.drawn(name)), 0).astype(np.int64)
         if self._running.any():
             chances, luck = real.to_come[:, self._situations], real.luck[:, self._situations]
@@ -178,16 +178,18 @@ class Consequences:
         """The model's value is that of the real instances. What further ones would add to it is theirs."""
         timeline, structural, column = self._timeline, self._structural, self._real.table[name]
         gate, stretch = column.feature.gate, timeline.stretches[name]
-        grows = gate in self._changed and bool((self._changed[gate] > structural.world[gate]).any())
-        if not (name in self._changed or grows or self._running.any()):
+        grows = self._running
+        if gate in self._changed:
+            grows = grows | (self._changed[gate] > structural.world[gate])
+        if name not in self._changed and not grows.any():
             return None
         accrued = timeline.accrued[name][self._real.rows[self._situations]]
         kept = np.where(self._running | ~column.observed[self._situations], accrued, self.drawn(name))
         ratio, extra = self._shares(kept, accrued, among, stretch.total)
-        if not (grows or self._running.any()):
+        if not grows.any():
             return Edit(stretch, among, ratio, extra)
-        whole = structural.natural(name, self._changed, heard=gate)
-        return Edit(stretch, among, ratio, extra, np.maximum(whole - np.nan_to_num(kept) * stretch.total, 0))
+        added = structural.natural(name, self._changed, heard=gate) - np.nan_to_num(kept) * stretch.total
+        return Edit(stretch, among, ratio, extra, np.where(grows, np.maximum(added, 0), np.nan))
 
     def _forced_edits(self) -> Iterator[Edit]:
         for name, stretch in self._timeline.stretches.items():
@@ -218,14 +220,19 @@ class Consequences:
         return np.asarray(self._real.counts[among[:-1]].sum(axis=0)[self._situations])
 
     def _placed(self) -> Iterator[Move]:
+        """Who takes up new work is left to its queue, unless the target's timeline depends on that."""
+        inputs = self._structural.wiring.uses[self._timeline.target]
         for placing in self._placings:
-            name = placing.feature
-            if name in self._changed or (
-                placing.activity in self.counts and name in self._structural.wiring.uses
-            ):
-                column, values = self._real.table[name], self.drawn(name)
-                differs = (values != column.values[self._situations]) & ~np.isnan(values)
-                if name not in self._forced:  # who takes up new work is left to its queue
-                    differs &= column.observed[self._situations]
-                lines, clocks = (placing.look_up(each, values) for each in (placing.lines, placing.clocks))
-                yield Move(placing.activity, lines, clocks, differs, placing.personal)
+            name, column = placing.feature, self._real.table[placing.feature]
+            if name not in self._changed and placing.activity not in self.counts:
+                continue
+            is_forced = ~np.isnan(self._forced.get(name, np.full(1, np.nan)))
+            before = column.values[self._situations]
+            is_new = (
+                self.counts.get(placing.activity, 0) > self._real.counts[placing.activity, self._situations]
+            )
+            values = np.where(is_forced | (name in inputs), self.drawn(name), np.nan)
+            differs = (values != before) & ~np.isnan(values) & (is_forced | column.observed[self._situations])
+            values = np.where(differs | is_new, values, np.nan)
+            lines, clocks = (placing.look_up(each, values) for each in (placing.lines, placing.clocks))
+            yield Move(placing.activity, lines, clocks, differs, placing.personal)

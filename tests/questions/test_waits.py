@@ -1,0 +1,139 @@
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from counterflow import Study
+from counterflow.values import DAY
+from tests.logs import MONDAY, played
+from tests.offices import HOUR, office, payments, timed, times_of
+
+APPROVAL = "total_duration(Approve)"
+
+
+@cache
+def answered():
+    events = timed(payments)
+    study = Study(events, target="duration()", goal="<= 5d")
+    return (
+        events,
+        study,
+        study.explain(*study.inquiry.table.cases[study.inquiry.rows(None)[:40]]).to_dict()["results"],
+    )
+
+
+def test_a_wait_shrinks_only_to_what_a_quarter_had_and_ends_in_open_hours():
+    events, study, results = answered()
+    table = study.inquiry.table
+    months = pd.to_datetime(table.starts, unit="s").month
+    hurried = [(r["case"], e) for r in results for e in r["explanations"] if list(e["changes"]) == [APPROVAL]]
+    assert len(hurried) > 5
+    for case, explanation in hurried:
+        change, real = explanation["changes"][APPROVAL], times_of(events, case)
+        as_quick = table[APPROVAL].values <= change["to"]
+        assert max(as_quick.mean(), as_quick[months == real["Submit"].month].mean()) >= 0.25
+        approved = real["Approve"] - pd.Timedelta(seconds=change["from"] - change["to"])
+        assert office(approved) == approved
+        assert "Approve been done within" in explanation["text"] and "in the run of" in explanation["text"]
+
+
+def test_decisions_that_are_enough_come_before_waits():
+    lists = [
+        [any("duration" in name for name in e["changes"]) for e in r["explanations"]]
+        for r in answered()[2]
+        if r["status"] == "reached"
+    ]
+    assert any(len(set(waits)) == 2 for waits in lists)
+    assert all(waits == sorted(waits) for waits in lists)
+
+
+def test_a_what_if_on_a_wait_is_the_same_whether_or_not_it_is_actionable():
+    study, case = answered()[1], answered()[2][0]["case"]
+    studies = (study.replace(actionable=[name]) for name in (APPROVAL, "Depth@Sort"))
+    first, second = (each.what_if(case, {APPROVAL: "10min"}).to_dict()["results"][0] for each in studies)
+    assert first["timeline"] == second["timeline"] and first["interval"] == second["interval"]
+
+
+def test_a_wait_cannot_shrink_to_what_only_another_era_had():
+    cases = iter(range(400))
+
+    def course(rng):
+        yield from [("Open", 0), ("Resolve", rng.uniform(1, 3))]
+        yield "Close", rng.uniform(0, 1) + (30 if next(cases) < 200 else 15)
+
+    study = Study(played(course, 400), target="duration()", goal="<= 20d")
+    assert study.explain("20").status == "not_found"
+
+
+def test_the_causes_of_a_wait_add_up_to_it():
+    spent = [each for result in answered()[2] for each in result["time_spent"]]
+    assert all(sum(each["causes"].values()) == pytest.approx(each["seconds"], abs=5) for each in spent)
+    assert all(each["causes"]["schedule"] == each["seconds"] for each in spent if "Pay" in each["name"])
+    checks = [each for each in spent if "Check" in each["name"]]
+    assert checks and all(each["seconds"] - each["causes"]["closed"] < 9.1 * 3600 for each in checks)
+
+
+def test_the_queue_ahead_is_told_from_being_overtaken():
+    rng, rows, free = np.random.default_rng(0), [], 0
+    opened = np.sort(rng.uniform(0, 900, 400))
+    for case in [*range(200), *range(201, 230), 200, *range(230, 400)]:
+        start = max(free, opened[case])
+        free = start + rng.uniform(1.5, 2.7)
+        rows += [(case, "Open", opened[case], opened[case]), (case, "Handle", start, free)]
+    events = pd.DataFrame(rows, columns=["case", "activity", "start", "end"])
+    events[["start", "end"]] = events[["start", "end"]].apply(
+        lambda hours: (MONDAY + hours * HOUR).dt.round("s")
+    )
+    results = Study(events, target="duration()", goal="<= 3h").explain(200, 199).to_dict()["results"]
+    forgotten, in_turn = (result["time_spent"][0] for result in results)
+    assert forgotten["causes"]["overtaken"] > 0.6 * forgotten["seconds"]
+    assert in_turn["causes"]["queue"] == pytest.approx(in_turn["seconds"], abs=2)
+
+
+def test_no_part_exceeds_the_whole_where_steps_run_side_by_side():
+    def course(rng):
+        first, second = rng.uniform(1, 9, 2)
+        names = ("Lab", "Scan") if first < second else ("Scan", "Lab")
+        yield from [
+            ("Admit", 0),
+            (names[0], min(first, second)),
+            (names[1], abs(first - second)),
+            ("Treat", 1),
+        ]
+
+    study = Study(played(course), target="duration()", goal="<= 8d")
+    for result in study.explain(*study.inquiry.table.cases[study.inquiry.rows(None)[:8]]).to_dict()[
+        "results"
+    ]:
+        (longer,) = result["time_spent"]
+        assert longer["seconds"] == pytest.approx(result["observed"] - DAY, abs=1)
+
+
+def test_a_weekend_is_named_where_it_is_the_whole_excess():
+    rng, days = np.random.default_rng(0), pd.bdate_range(MONDAY, periods=101)
+    opened, shut = (
+        days[i : i + 100] + pd.to_timedelta(rng.integers(0, 60, 100) + 60 * h, "min")
+        for i, h in ((0, 15), (1, 10))
+    )
+    events = pd.DataFrame(
+        {
+            "case": [*range(100)] * 2,
+            "activity": ["Open"] * 100 + ["Shut"] * 100,
+            "timestamp": [*opened, *shut],
+        }
+    )
+    result = Study(events, target="duration()", goal="<= 1d").explain(4).to_dict()["results"][0]
+    assert "closed days are the whole excess: without those 2 days" in result["reason"]
+    assert "the time until Shut" in result["text"]
+
+
+def test_a_log_of_starts_alone_spends_its_time_in_the_state_that_began():
+    starts = ["2024-01-15 08:00", "2024-01-15 09:00", "2024-01-20 09:00"]
+    events = pd.DataFrame(
+        {"Case ID": 1, "Activity": ["Open", "In Review", "Done"], "Start Timestamp": starts}
+    )
+    (spent,) = (
+        Study(events, target="duration()", goal="<= 1d").explain(1).to_dict()["results"][0]["time_spent"]
+    )
+    assert (spent["name"], spent["seconds"]) == ("total_duration(In Review)", 5 * DAY)
