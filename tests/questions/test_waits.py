@@ -85,7 +85,7 @@ def test_the_queue_ahead_is_told_from_being_overtaken():
     events[["start", "end"]] = events[["start", "end"]].apply(
         lambda hours: (MONDAY + hours * HOUR).dt.round("s")
     )
-    results = Study(events, target="duration()", goal="<= 3h").explain(200, 199).to_dict()["results"]
+    results = Study(events, target="duration()", goal="<= 3h").explain(200, 231).to_dict()["results"]
     forgotten, in_turn = (result["time_spent"][0] for result in results)
     assert forgotten["causes"]["overtaken"] > 0.6 * forgotten["seconds"]
     assert in_turn["causes"]["queue"] == pytest.approx(in_turn["seconds"], abs=2)

@@ -209,3 +209,13 @@ def test_a_running_case_is_paid_in_a_run_after_the_export():
         low, high = result["unchanged"]["interval"]
         held.append(low - 1 <= (real["Pay"] - real["Submit"]).total_seconds() <= high + 1)
     assert len(held) > 5 and np.mean(held) >= 0.8
+
+
+def test_withholding_fluids_brings_no_antibiotics_sooner(data):
+    study = Study(
+        data / "logs/sepsis.xes.gz", target="between(ER Sepsis Triage, IV Antibiotics)", goal="<= 1h"
+    )
+    table = study.inquiry.table
+    for case in table.cases[table["count(IV Liquid)"].values > 0][:25]:
+        result = tried(study, case, {"count(IV Liquid)": 0})
+        assert result["predicted"] == pytest.approx(result["observed"], abs=1)

@@ -13,6 +13,8 @@ from counterflow.questions.inquiry import Inquiry
 from counterflow.questions.results import Answer, Change, Status
 from counterflow.values import Ints
 
+_NEARLY_ALL = 0.8
+
 
 def explain(inquiry: Inquiry, rows: Ints) -> Iterator[list[Answer]]:
     """The answers for those situations, a batch at a time."""
@@ -46,7 +48,8 @@ def _completed(
     closed = sum(stretch.closed_days for stretch in spent)
     scale, without = inquiry.target.scale, np.array(answer.situation.observed - closed)
     is_the_excess = closed > 0 and scale.numeric and not scale.working and inquiry.goal.met(without)
-    closed = closed if is_the_excess else 0.0
+    over_typical = sum(stretch.seconds - stretch.typical for stretch in spent)
+    closed = closed if closed >= _NEARLY_ALL * over_typical and is_the_excess else 0.0
     return replace(answer, explanations=explanations, siblings=siblings, time_spent=spent, closed_days=closed)
 
 

@@ -184,7 +184,10 @@ class Consequences:
         if name not in self._changed and not grows.any():
             return None
         accrued = timeline.accrued[name][self._real.rows[self._situations]]
-        kept = np.where(self._running | ~column.observed[self._situations], accrued, self.drawn(name))
+        as_it_was = self._running | ~column.observed[self._situations]
+        if gate in self._changed:  # a wait that a sitting inherits is the real one
+            as_it_was = as_it_was | (self._changed[gate] <= 0)
+        kept = np.where(as_it_was, accrued, self.drawn(name))
         ratio, extra = self._shares(kept, accrued, among, stretch.total)
         if not grows.any():
             return Edit(stretch, among, ratio, extra)

@@ -31,11 +31,3 @@ def bars_figure(bars: Sequence[Bar], measure: str, most: float = 0.0, colours: S
     axes.hlines(range(len(bars)), low, 0, color=FAINT, linewidth=0.6, zorder=0)
     axes.set(xlim=(low, high + 0.28 * (high - low or 1)), xticks=[], xlabel=wrap(measure, 62, 1))
     return figure
-
-
-def levers_figure(counts: Sequence[tuple[str, int, int]], noun: str) -> Figure:
-    """Each lever has the number of cases that it saves and that it improves; the second stands in for none."""
-    saves = any(saved for _, saved, _ in counts)
-    numbers = [(label, saved if saves else improved) for label, saved, improved in counts]
-    bars = [(label, number, f"{number:,}") for label, number in numbers if number]
-    return bars_figure(bars, f"{noun.capitalize()}s that the lever {'saves' if saves else 'improves'}")
