@@ -165,3 +165,18 @@ def test_a_known_hidden_cause_is_not_advised(data):
     assert "hidden cause" in study.explain(378).reason
     tried = study.what_if(378, {"x": -2}).to_dict()["results"][0]
     assert tried["predicted"] == tried["observed"]
+
+
+def test_a_change_that_helps_some_and_harms_others_is_not_contradicted():
+    random = np.random.default_rng(0)
+    price, taste = random.integers(0, 2, 3000), random.uniform(-1, 1, 3000).round(2)
+    gain = np.where(price == 1, taste - 0.3, -taste) + random.normal(0, 0.02, 3000)
+    frame = pd.DataFrame({"taste": taste, "price": price, "y": gain})
+    study = Study(frame, table=True, target="y", goal=">= 0", actionable=["price"])
+    saved = np.flatnonzero((price == 0) & (taste > 0.4))[:20] + 1
+    results = study.explain(saved.tolist()).to_dict()["results"]
+    assert all(each["explanations"] for each in results)
+    assert (
+        results[0]["explanations"][0]["evidence"]["with"]["met"]
+        < results[0]["explanations"][0]["evidence"]["without"]["met"]
+    )

@@ -94,7 +94,7 @@ class Comparison:
     def share(self, rows: Ints, hits: Bools) -> Share:
         clustered = self.record.independence < 1
         independent = len(np.unique(self.record.table.clusters[rows])) if clustered else len(rows)
-        return Share(np.count_nonzero(hits) / len(rows) if len(rows) else np.nan, len(rows), independent)
+        return Share(int(np.count_nonzero(hits)) / len(rows) if len(rows) else np.nan, len(rows), independent)
 
     def rate(self, changes: Sequence[Change]) -> float:
         """The share of all cases that took these alternatives; 0 where an amount changes, which has a curve."""

@@ -119,7 +119,7 @@ def _weighed(
     if direction and exceeds(favoured, other, AGREEING):
         verdict = Verdict.AGREES
     elif direction > 0:
-        verdict = Verdict.CONTRADICTS if ceiling < claimed / 2 else Verdict.UNCLEAR
+        verdict = Verdict.UNCLEAR
     else:  # it is said to harm or to do nothing, and yet it saved many
         belied = binding and least_saved(had, lacked) >= claimed + _SUBSTANTIAL
         verdict = Verdict.CONTRADICTS if belied else Verdict.UNCLEAR
@@ -132,7 +132,9 @@ def _weighed(
     )
     outcome = replace(outcome, probability=min(claimed, round(ceiling, 6)), evidence=evidence)
     gained = most_gained(had, lacked)
-    futile = opposite or (binding and gained < claimed / 2 * easier.interval(AGREEING)[0])
+    futile = (
+        opposite or ceiling < claimed / 2 or (binding and gained < claimed / 2 * easier.interval(AGREEING)[0])
+    )
     suspect = verdict is Verdict.UNCLEAR and direction > 0 and futile
     return _Weighing(outcome, match if suspect else None, gained)
 
