@@ -137,9 +137,7 @@ class Router:
         return rounds
 
     def _bequeaths(self, variant: Variant, place: int, dropped: set[int]) -> bool:
-        """Whether the first of a sitting leaves its wait to a later one that stays."""
-        if variant.in_sitting[place] and place - 1 not in dropped:
-            return False
+        """Whether a step of a sitting leaves its wait to a later one that stays."""
         for later in range(place + 1, len(variant.trace)):
             before, after = (self.steps[variant.trace[i]] for i in (later - 1, later))
             if not (variant.in_sitting[later] and self.order.bequeaths[before, after]):
