@@ -240,6 +240,7 @@ def test_a_what_if_and_a_single_case_are_shown_in_full_and_name_no_other_case(br
         with browse(view.to_html()) as page:
             assert f"case {result.case}" in page.inner_text("h1")
             assert "would have taken" in page.inner_text(".option")
+            assert "Similar cases" in page.inner_text(".evidence")
             assert json.loads(page.text_content("#data")).keys().isdisjoint({"rows", "unlisted"})
 
 
@@ -262,10 +263,20 @@ def test_past_its_size_it_keeps_the_worst_and_a_sample_and_says_so(browse, resul
     with browse(results.to_html()) as page:
         kept = listed(page)
         assert f"keeps {len(kept)} of the {len(results)} cases" in page.inner_text("#kept")
-        assert len(kept) <= 34 and {*by_gap[:15]} <= {*kept} and {*by_gap[100:]} & {*kept}
+        assert len(kept) == 30 and {*by_gap[:15]} <= {*kept} and {*by_gap[100:]} & {*kept}
         assert by_gap[0] in opened(page, by_gap[0]).inner_text()
         page.fill("#search", next(case for case in by_gap if case not in kept))
         assert "missed the goal, but is not among" in page.inner_text("#found")
+
+
+def test_long_cases_stop_at_the_size_of_a_page(monkeypatch):
+    monkeypatch.setattr(packing, "_MOST_PLAIN", 50_000)
+    monkeypatch.setattr(packing, "_MOST_BYTES", 200_000)
+    records = [{"says": np.random.default_rng(n).bytes(200).hex()} for n in range(2000)]
+    rows = [[MARKUP]] * len(records)
+    chunks, count = packing.chunks(records, rows)
+    assert 150_000 < len(packing.as_script([chunks, rows[:count]])) < 201_000
+    assert chunks[0] == records[:100] and isinstance(chunks[-1], str) and count == 100 * len(chunks)
 
 
 def test_the_keyboard_reaches_a_filter_and_opens_a_case(page):

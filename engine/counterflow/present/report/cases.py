@@ -15,9 +15,10 @@ from counterflow.present.results import Result
 from counterflow.present.sentences import caption, title
 from counterflow.present.view import Json
 from counterflow.questions.evidence.findings import Verdict
-from counterflow.questions.results import Answer, Attribution, Change, Outcome, Situation
+from counterflow.questions.results import Answer, Attribution, Change, Outcome, Situation, Status
 from counterflow.questions.sliders import Slider
 
+_ON_COURSE = "on_course"
 _MOST_CAUSES = 5
 _MOST_EFFECTS = 6
 _FOOT = 0.15  # the height of a slider's lowest column
@@ -45,7 +46,8 @@ class CaseWriter:
             "noun": self._context.noun,
             "command": what_if_opening(paths, settings),
             "commandHint": f"To try other values, edit this and run it {where if paths else 'in Python'}:",
-            "statuses": {status.value: words for status, words in STATUS_WORDS.items()},
+            "statuses": {status.value: words for status, words in STATUS_WORDS.items()}
+            | {_ON_COURSE: "On course"},
             "evidence": {verdict.value: words for verdict, words in _EVIDENCE.items()},
         }
 
@@ -66,7 +68,7 @@ class CaseWriter:
                 chance(best.probability or 0),
             )
             keys[1:] = number(best.predicted), best.probability
-        return [situation.case, answer.status.value, cells, keys]
+        return [situation.case, _status(answer), cells, keys]
 
     def answers(self, answers: Sequence[Answer], featured: Sequence[Answer]) -> Iterator[Json]:
         with_sliders = {answer.situation.row for answer in featured}
@@ -87,7 +89,7 @@ class CaseWriter:
         chart = self._chart(situation, outcomes + stops)
         why = answer.attribution and self._why(answer.attribution)
         record = self._heading(situation, chart) | {
-            "status": result.status,
+            "status": _status(answer),
             "verdict": finding(narrator, answer, context.settings.confidence),
             "hindrances": hindrances(answer, self._labels),
             "options": [self._option(situation, outcome, chart) for outcome in outcomes],
@@ -198,3 +200,11 @@ class CaseWriter:
         return Chart(
             real, [each.timeline for each in outcomes], goal.high if goal and from_the_start else None
         )
+
+
+def _status(answer: Answer) -> str:
+    return (
+        _ON_COURSE
+        if answer.situation.running and answer.status is Status.ALREADY_MET
+        else answer.status.value
+    )

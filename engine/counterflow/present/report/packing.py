@@ -18,7 +18,7 @@ from counterflow.values import Bools
 
 CHUNK = 100  # cases that are unpacked together, in a few milliseconds
 _MOST_PLAIN = 2_000_000  # characters; a small report can then be searched in an editor too
-_MOST_BYTES = 11_000_000  # which leaves room for the rest of a page of 15 MB
+_MOST_BYTES = 13_000_000  # which leaves room for the rest of a page of 15 MB
 _MOST_UNLISTED = 250_000  # at 5.3 bytes each
 _dumps = partial(json.dumps, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
 _STANDINGS = {
@@ -29,18 +29,19 @@ _STANDINGS = {
 }
 
 
-def as_script(data: Json) -> Markup:
+def as_script(data: object) -> Markup:
     """JSON in which no text can close its script element."""
     return htmlsafe_json_dumps(data, _dumps)
 
 
-def chunks(records: Iterable[Json]) -> tuple[list[list[Json] | str], int]:
-    """The records that fit, and how many they are. The first chunks are plain, and the rest deflated."""
+def chunks(records: Iterable[Json], rows: Sequence[object]) -> tuple[list[list[Json] | str], int]:
+    """The records that fit with their table rows, and how many. The first chunks are plain, and the rest deflated."""
     packed: list[list[Json] | str] = []
     size = count = 0
     remaining = iter(records)
     while chunk := list(islice(remaining, CHUNK)):
-        text = _dumps(chunk).encode(errors="replace")
+        text = as_script(chunk).encode(errors="replace")
+        size += len(as_script(rows[count : count + CHUNK]).encode(errors="replace"))
         plain = size + len(text) <= _MOST_PLAIN
         stored = text if plain else b64encode(zlib.compress(text))
         if packed and size + len(stored) > _MOST_BYTES:

@@ -18,6 +18,7 @@ from counterflow.present.report.filters import Filters
 from counterflow.present.report.model import model_section
 from counterflow.present.report.opening import opening_section
 from counterflow.present.report.process_map import map_section
+from counterflow.present.report.trust import trust
 from counterflow.present.results import Counterfactual, Result
 from counterflow.present.view import Json
 from counterflow.questions.results import Answer, Outcome
@@ -52,6 +53,7 @@ class Report:
             writer.shared() | {"cases": records},
             _advice(self._first),
             without_script=results,
+            trust=trust(self._context, self._shortlist.verdicts, len(results), whole_log=False),
         )
 
     def _with_table(self, overview: Overview) -> str:
@@ -59,14 +61,15 @@ class Report:
         kept = shortlist.answers()
         featured = shortlist.featured(kept)
         kept = list({each.situation.row: each for each in [*featured, *kept]}.values())
-        chunks, count = packing.chunks(writer.answers(kept, featured))
+        rows = list(map(writer.row, kept))
+        chunks, count = packing.chunks(writer.answers(kept, featured), rows)
         listed = kept[:count]
         place = {each.situation.row: index for index, each in enumerate(listed)}
         filters = Filters(np.array(list(place), dtype=np.int64))
         answer = opening_section(overview, shortlist, listed, filters)
         process_map = map_section(context, filters) if self._whole_log else None
         data = writer.shared() | {
-            "rows": list(map(writer.row, listed)),
+            "rows": rows[:count],
             "order": [place[each.situation.row] for each in shortlist.ranked(listed)],
             "featured": [place[each.situation.row] for each in featured],
             "chunks": chunks,
@@ -128,7 +131,7 @@ def _page(
 ) -> str:
     return html.render(
         "report/page.html",
-        **{"opening": None, "process_map": None, "without_script": (), "kept": "", **parts},
+        **{"opening": None, "process_map": None, "without_script": (), "kept": "", "trust": None, **parts},
         title=title,
         context=context,
         data=packing.as_script(data),

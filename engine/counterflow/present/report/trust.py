@@ -42,6 +42,8 @@ def trust(context: Context, verdicts: Counter[Verdict], explained: int, whole_lo
         return None
     similar = listed(words.format(verdicts[key]) for key, words in _SIMILAR.items() if verdicts[key])
     said = [f"There is advice for {counted(verdicts.total(), context.noun)}. Similar real cases {similar}."]
+    if explained == 1:
+        said = [f"Similar real cases {_SIMILAR[next(iter(verdicts))].removesuffix(' for {:,}')}."]
     standing, blocks = _checked(context, explained) if whole_log else (None, [])
     if whole_log:
         said.append(_LATER[standing] if standing else "It could not be checked on later cases.")
@@ -64,4 +66,4 @@ def _headline(borne_out: bool, standing: Standing | None) -> tuple[str, str]:
         return "This advice is well supported.", "good"
     if borne_out or standing in (Standing.HELD, Standing.PARTLY):
         return "This advice is partly supported.", "fair"
-    return "Most of this advice rests on the model alone.", "fair"
+    return "This advice rests mostly on the model.", "fair"
