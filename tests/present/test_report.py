@@ -298,6 +298,7 @@ def test_nothing_is_cut_off_and_no_label_overlaps(browse, html, width):
         page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true; })")
         assert page.evaluate(CUT_OFF) == []
         assert page.evaluate(OVERLAPS) == []
+        assert page.is_visible("#sideways") == (width < page.locator(".graph svg").bounding_box()["width"])
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 

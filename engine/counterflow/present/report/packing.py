@@ -20,7 +20,9 @@ CHUNK = 100  # cases that are unpacked together, in a few milliseconds
 _MOST_PLAIN = 2_000_000  # characters; a small report can then be searched in an editor too
 _MOST_BYTES = 13_000_000  # which leaves room for the rest of a page of 15 MB
 _MOST_UNLISTED = 250_000  # at 5.3 bytes each
-_dumps = partial(json.dumps, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+_dumps = partial(
+    json.dumps, separators=(",", ":"), ensure_ascii=False, allow_nan=False, default=np.generic.item
+)
 _STANDINGS = {
     Standing.MET: "met the goal, so there is nothing to explain.",
     Standing.MISSED: "missed the goal, but is not among the cases that this file keeps.",

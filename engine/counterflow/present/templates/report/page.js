@@ -1,5 +1,7 @@
-// Pointing at a feature fades the edges that are not its own.
-function traceEdges(graph) {
+// A graph that is too wide says so, and pointing at a feature fades the edges that are not its own.
+function enliven(graph) {
+  const cue = document.getElementById("sideways");
+  new ResizeObserver(() => { cue.hidden = graph.scrollWidth <= graph.clientWidth; }).observe(graph);
   graph.scrollLeft = (graph.scrollWidth - graph.clientWidth) / 2;
   graph.addEventListener("pointerover", (event) => {
     const node = event.target.closest(".mark-node");
@@ -11,4 +13,4 @@ function traceEdges(graph) {
 
 if (data.rows) caseTable(document.getElementById("cases"));
 else document.getElementById("in-full").append(...data.cases.map((record) => make("section.card", drawCase(record, "h2"))));
-document.querySelectorAll(".graph").forEach(traceEdges);
+document.querySelectorAll(".graph").forEach(enliven);
