@@ -9,7 +9,7 @@ from counterflow.questions.attribution import attributions
 from counterflow.questions.evidence.findings import Verdict
 from counterflow.questions.fairness import sensitivities_of
 from counterflow.questions.obstacles import cutting_short, refusals
-from counterflow.questions.outcomes import keeping_ties, outcomes
+from counterflow.questions.outcomes import outcomes
 from counterflow.questions.question import Question
 from counterflow.questions.rerouting import as_levers
 from counterflow.questions.results import (
@@ -67,7 +67,7 @@ def situations_of(table: SituationTable, rows: Ints) -> list[Situation]:
 def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     question, table = trial.question, trial.table
     findings = search(trial)
-    listed = keeping_ties(trial, findings.listed)
+    listed, attempts = findings.listed, findings.closest
     explanations: list[list[Explanation]] = [[] for _ in blanks]
     distances = trial.distance(listed.values, listed.situation).tolist()
     for i, outcome, distance in zip(listed.situation, outcomes(trial, listed), distances, strict=True):
@@ -75,7 +75,6 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     standing = [_standing(question, each) for each in explanations]
     belied = {i: found[0].outcome for i, found in enumerate(explanations) if found and not standing[i]}
     explanations = standing
-    attempts = findings.closest[~np.isin(findings.closest.situation, listed.situation)]
     helpful = attempts[
         attempts.progress > (trial.nothing.progress + _least_progress(trial))[attempts.situation]
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterflow.model.mechanisms.streams import generator
+from counterflow.questions.outcomes import keeping_ties
 from counterflow.questions.refinement import once, polished, refined
 from counterflow.questions.trial import Plans, Trial, merit
 from counterflow.values import Bools, Floats, Ints
@@ -13,6 +14,7 @@ _WORTHWHILE = 0.03  # the least chance that a plan must add
 _SHORTLIST, _JOINT = 6, 4  # values tried for an added lever, and at random for all of a plan
 _MOST_UNNAMED = 4  # changes at once, unless the user names the levers or sets the number
 _FINALISTS = 4
+_ROUGH_ERROR = 0.35  # a plan whose rough chance lies further behind the best is not listed beside it
 _ALTERNATIVES = 3
 _FEW_LEVERS = 4
 _SLIGHT = 0.02  # of the way to the goal
@@ -22,7 +24,7 @@ _WIDE = 3  # up to this many changes, several plans are extended
 @dataclass(frozen=True, eq=False)
 class Findings:
     listed: Plans  # by situation, best first
-    closest: Plans  # the best attempt in each situation that has one
+    closest: Plans  # the best attempt in each of the other situations that has one
     cut_off: Bools
 
 
@@ -31,16 +33,22 @@ def search(trial: Trial) -> Findings:
     confidence, k = trial.question.confidence, trial.question.k
     strongest, nearest, cut_off = _found(trial.rough())
     promising = strongest[first_of(strongest.situation, _FINALISTS, -strongest.merit)]
+    leading = np.zeros(len(trial.table))
+    np.maximum.at(leading, promising.situation, promising.chance)
+    promising = promising[promising.chance >= leading[promising.situation] - _ROUGH_ERROR]
     enough = Plans.joined([nearest, strongest[strongest.chance >= confidence]])
     enough = enough[
         first_of(enough.situation, 2 * k + _FINALISTS, _hurries(trial, enough), enough.used.sum(0))
     ]
-    finalists = Plans.joined([enough, promising[promising.chance < confidence]])
-    finalists = _hopeful(trial, trial.scored(finalists.situation, finalists.values))
+    finalists = trial.scored(enough.situation, enough.values)
+    # The others are judged only where those did not hold.
+    solved = finalists.situation[finalists.chance >= confidence]
+    others = promising[(promising.chance < confidence) & ~np.isin(promising.situation, solved)]
+    finalists = _hopeful(trial, Plans.joined([finalists, trial.scored(others.situation, others.values)]))
+    listed = keeping_ties(trial, _selected(trial, refined(trial, finalists)))
     closest = promising[first_of(promising.situation, 1, -promising.merit)]
-    return Findings(
-        _selected(trial, refined(trial, finalists)), trial.scored(closest.situation, closest.values), cut_off
-    )
+    closest = closest[~np.isin(closest.situation, listed.situation)]
+    return Findings(listed, trial.scored(closest.situation, closest.values), cut_off)
 
 
 def _hurries(trial: Trial, plans: Plans) -> Ints:
