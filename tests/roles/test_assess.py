@@ -346,3 +346,16 @@ def test_who_did_the_last_of_several_rounds_is_no_lever():
 
     found = roles(played(course))
     assert (found["org:resource@Call"]["lever"], found["org:resource@Check"]["lever"]) == (False, True)
+
+
+def test_whoever_records_a_fact_is_not_its_cause():
+    def course(rng):
+        officer = int(rng.integers(3))
+        amount = round(40 * officer + rng.exponential(20))  # each patrols a street with its own offences
+        yield "Fine", 0, {"org:resource": f"officer {officer}", "Amount": amount}
+        yield "Pay", amount / 10 + rng.exponential(1)
+
+    study = Study(played(course), target="duration()", goal="<= 6d")
+    edges = {(edge.source, edge.target) for edge in study.graph.edges}
+    assert ("Amount@Fine", "total_duration(Pay)") in edges
+    assert ("org:resource@Fine", "Amount@Fine") not in edges

@@ -42,10 +42,11 @@ def _unusable(column: Column) -> str | None:
     return None
 
 
-def spurious(table: SituationTable) -> set[tuple[str, str]]:
+def spurious(table: SituationTable, facts: Collection[str] = ()) -> set[tuple[str, str]]:
     """Edges that the data would show, though a change would not travel along them.
 
     An assignment is the organisation's own choice: it may follow the kind of case, but not who did what before.
+    Whoever records a fact does not make it so.
     Stretches of one case are long together because the times were busy.
     """
     features = [column.feature for name, column in table.columns.items() if name != table.target]
@@ -58,10 +59,15 @@ def spurious(table: SituationTable) -> set[tuple[str, str]]:
                 effect.nature is Nature.OWNER
                 and (cause.nature not in (Nature.SETTING, Nature.CIRCUMSTANCE) or _is_era(cause))
             )
+            or (effect.name in facts and _records(cause, effect))
             or (cause.part and effect.part)
             or (_is_era(cause) and _is_era(effect))
         )
     }
+
+
+def _records(person: Feature, value: Feature) -> bool:
+    return person.nature is Nature.OWNER and bool(value.attribute) and person.activity == value.activity
 
 
 def _is_era(feature: Feature) -> bool:

@@ -233,7 +233,8 @@ class Fit:
     @cached_property
     def _rules(self) -> Rules:
         sensitive = list(map(self.source.resolve, self.selection.settings.sensitive))
-        return self.selection.assumptions.rules(self.learned_table, sensitive, self.inert)
+        facts = {name for name, each in self.roles.items() if each.role is Role.FACT}
+        return self.selection.assumptions.rules(self.learned_table, sensitive, self.inert, facts)
 
     @cached_property
     def _discovered(self) -> CausalGraph | None:

@@ -41,7 +41,13 @@ class Assumptions:
         )
         return given or (self.graph is not None and target in self.graph.nodes)
 
-    def rules(self, table: SituationTable, sensitive: Collection[str], inert: Collection[str]) -> Rules:
+    def rules(
+        self,
+        table: SituationTable,
+        sensitive: Collection[str],
+        inert: Collection[str],
+        facts: Collection[str],
+    ) -> Rules:
         """The `inert` features are in the table, but cause nothing."""
         for cause, effect in sorted(self.knowledge.required):
             if cause == table.target and effect not in self.equations and self.graph is None:
@@ -58,7 +64,7 @@ class Assumptions:
             for copy, original in copies(table, causes, sensitive).items()
             if copy not in stated | self.equations.keys() and self.knowledge.allows(original, copy)
         }
-        barred = spurious(table) | set(product(inert, table.columns))
+        barred = spurious(table, facts) | set(product(inert, table.columns))
         forbidden = self.knowledge.forbidden | (barred - self.knowledge.required)
         return Rules(
             table,
