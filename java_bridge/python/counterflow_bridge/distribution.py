@@ -10,13 +10,13 @@ from counterflow.errors import InputError
 from counterflow.features.table import Feature, SituationTable
 from counterflow.goal import parse_goal
 from counterflow.present.phrases import counted, span
-from counterflow.values import Floats, Ints, Kind, Scale
+from counterflow.values import DAY, Floats, Ints, Kind, Scale
 
 MOST_BINS = 12  # as many rows as a page of the wizard has room for
 _FENCE = (
     1.5  # Tukey's: the end bins take what lies so many interquartile ranges out, which would flatten the rest
 )
-_TIME_UNITS = (86_400.0, 3_600.0, 60.0, 1.0)
+_CLOCK_STEPS = (1, 5, 15, 30, 60, 300, 900, 1_800, 3_600, 7_200, 21_600, 43_200)  # seconds, short of a day
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,13 @@ def _stretches(values: Floats, scale: Scale) -> tuple[list[str], Ints]:
 
 
 def round_ticks(low: float, high: float, most: int, timed: bool, whole: bool = False) -> Floats:
-    """Round numbers that span the range; for seconds, round in the largest unit that it holds a few of."""
+    """Round numbers that span the range in at most that many steps; for seconds, round on a clock."""
     from matplotlib.ticker import MaxNLocator
 
-    unit = next((unit for unit in _TIME_UNITS if high - low >= 3 * unit), 1.0) if timed else 1.0
+    for step in _CLOCK_STEPS if timed else ():
+        first, last = np.floor(low / step), np.ceil(high / step)
+        if last - first <= most:
+            return np.arange(first, last + 1, dtype=np.float64) * step
+    unit = DAY if timed else 1.0
     locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=timed or whole)
     return np.asarray(locator.tick_values(low / unit, high / unit), np.float64) * unit

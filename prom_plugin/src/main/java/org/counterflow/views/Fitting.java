@@ -13,7 +13,7 @@ final class Fitting {
     return text.isEmpty() ? text : wrapped(text, font, width, 1).get(0);
   }
 
-  /** Broken at a space or an @ where there is one, and cut short after the last line. */
+  /** Broken at a space, an @ or a bracket where there is one, and cut short after the last line. */
   static List<String> wrapped(String text, FontMetrics font, int width, int mostLines) {
     List<String> lines = new ArrayList<>();
     for (String rest = text; !rest.isEmpty();) {
@@ -26,6 +26,7 @@ final class Fitting {
         break;
       }
       int gap = Math.max(rest.lastIndexOf(' ', end), rest.lastIndexOf('@', end));
+      gap = gap > end / 3 ? gap : rest.lastIndexOf('(', end);
       end = end < rest.length() && gap > end / 3 ? gap : end;
       lines.add(rest.substring(0, end));
       rest = rest.substring(end).trim();
