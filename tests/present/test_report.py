@@ -14,6 +14,7 @@ from counterflow import Study
 from counterflow.cli import main
 from counterflow.present.report import packing
 from counterflow.present.report import page as report_page
+from counterflow.settings.study import parse_study
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
 SIZE, KIND, REWORK = "$a^$ <b>size</b>", 'id="mark <i>种类</i>', "<!--<script>Rework"
@@ -254,6 +255,15 @@ def test_it_names_no_folder_and_no_case_that_it_does_not_show(study, results, ht
         case for each in results for it in each.explanations for case in it.evidence["examples"]
     }
     assert met and not any(re.search(rf"u003e{case.removeprefix(MARKUP)}\b", html) for case in unquoted)
+
+
+def test_settings_without_a_flag_come_from_the_pages_study_file(browse, study, results):
+    stepwise = study.replace(limits={f"{SIZE}@Plan": {"step": 2}})
+    with browse(stepwise.explain(results[0].case).to_html()) as page:
+        assert page.inner_text(".command pre").startswith(
+            "counterflow what-if 'my log.csv' --study study.toml --case"
+        )
+        assert parse_study(page.text_content("#basis pre")) == stepwise.settings
 
 
 def test_past_its_size_it_keeps_the_worst_and_a_sample_and_says_so(browse, results, monkeypatch):

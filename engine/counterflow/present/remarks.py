@@ -13,6 +13,7 @@ from counterflow.questions.results import (
     Attribution,
     Obstacle,
     Outcome,
+    Refusal,
     Sensitivity,
     Situation,
     Status,
@@ -88,15 +89,15 @@ def _closest(narrator: Narrator, answer: Answer) -> str:
 
 def hindrances(answer: Answer, labels: Mapping[str, str]) -> list[str]:
     """Why levers were not used, and which facts count. A feature without a label goes by the name to type."""
-    by_reason: dict[str, list[str]] = {}
-    for each in answer.refusals:
-        by_reason.setdefault(each.reason, []).append(labels.get(each.feature, each.feature))
-    said = [_not_changed(names, reason) for reason, names in by_reason.items()]
+    said = [_not_changed(names, reason) for reason, names in _by_reason(answer.refusals, labels).items()]
     if plan := answer.cut_short:
         changed = condition(plan.changes, answer.situation.running)
         said.append(f"{changed}, the case would have ended otherwise, which does not count.")
     if answer.facts:
-        facts = listed(f"{labels.get(each.feature, each.feature)} ({each.reason})" for each in answer.facts)
+        facts = "; ".join(
+            f"{listed(names)} ({'for each, ' * (len(names) > 1)}{reason})"
+            for reason, names in _by_reason(answer.facts, labels).items()
+        )
         only = answer.obstacle is Obstacle.NO_PATH
         how = shlex.join(["--role", f"{answer.facts[0].feature}=decision"])
         said.append(
@@ -106,11 +107,18 @@ def hindrances(answer: Answer, labels: Mapping[str, str]) -> list[str]:
     return said
 
 
+def _by_reason(refusals: Sequence[Refusal], labels: Mapping[str, str]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for each in refusals:
+        names.setdefault(each.reason, []).append(labels.get(each.feature, each.feature))
+    return names
+
+
 def _not_changed(names: Sequence[str], reason: str) -> str:
     if len(names) == 1:
-        return f"{opening(names[0])} was not changed: {reason}."
+        return f"{names[0]} was not changed: {reason}."
     more = [counted(len(names) - _MOST_NAMED, "more lever")] * (len(names) > _MOST_NAMED)
-    return f"{opening(listed([*names[:_MOST_NAMED], *more]))} were not changed: for each, {reason}."
+    return f"{listed([*names[:_MOST_NAMED], *more])} were not changed: for each, {reason}."
 
 
 def why(narrator: Narrator, attribution: Attribution) -> str:

@@ -118,18 +118,18 @@ def titled(label: str, unit: str, width: int = 62) -> str:
     return wrap(label, width - len(unit), 1) + (f" ({unit})" if unit else "")
 
 
-def shade_goal(axes: Axes, goal: Goal | None, size: float, *, upright: bool = False) -> None:
+def shade_goal(axes: Axes, goal: Goal | None, size: float) -> None:
     """Tint the side of the axis that meets the goal."""
     if goal is None or goal.values:
         return
-    edges = [(0, edge / size) if upright else (edge / size, 0) for edge in edges_of(goal)]
-    axes.update_datalim(edges, updatex=not upright, updatey=upright)
+    edges = [(edge / size, 0) for edge in edges_of(goal)]
+    axes.update_datalim(edges, updatey=False)
     axes.autoscale_view()
-    limits, band = (axes.get_ylim(), axes.axhspan) if upright else (axes.get_xlim(), axes.axvspan)
+    limits = axes.get_xlim()
     low, high = max(goal.low / size, limits[0]), min(goal.high / size, limits[1])
     if low <= high:
-        band(low, high, color=GOOD_TINT, zorder=0, linewidth=1)
-    axes.set(**{"ylim" if upright else "xlim": limits})
+        axes.axvspan(low, high, color=GOOD_TINT, zorder=0, linewidth=1)
+    axes.set_xlim(limits)
 
 
 def edges_of(goal: Goal | None) -> list[float]:

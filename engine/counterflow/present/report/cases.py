@@ -34,7 +34,7 @@ class CaseWriter:
     def __init__(self, context: Context) -> None:
         self._context, self._narrator = context, context.narrator
         self._paths = () if context.settings.python_objects else context.paths  # none means Python
-        self._labels = {name: feature.label for name, feature in context.features.items()}
+        self._labels = {name: title(feature) for name, feature in context.features.items()}
 
     def shared(self) -> Json:
         """What is the same in every case."""

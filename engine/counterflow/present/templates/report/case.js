@@ -40,7 +40,8 @@ function timeline(chart, changed) {
 }
 
 function command(ending) {
-  const text = make("pre", data.command + ending);
+  const parts = (data.command + ending).split(/(--[a-z-]+)/);  // a line must not break within a flag
+  const text = make("pre", parts.map((part, i) => (i % 2 ? make("span.flag", part) : part)));
   const copy = button("action.on-screen", "Copy", async () => {
     getSelection().selectAllChildren(text);
     copy.textContent = await navigator.clipboard?.writeText(text.textContent).then(() => "Copied", () => "") || "Selected";

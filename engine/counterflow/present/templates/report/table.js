@@ -29,7 +29,7 @@ function caseTable(table) {
     return { index, id: id.trim().toLowerCase(), status, cells, keys, text: `${cells[0]}\n${cells[CHANGE]}\n${data.statuses[status]}`.toLowerCase() };
   });
   const opened = new Map();
-  let shown = STEP, order = "those that can be helped most come first, and among them the worst";
+  let shown = STEP, order = "the fixable ones first, and the worst of each kind";
 
   // An id may be typed with or without the word "case".
   function exactly(wanted) {
