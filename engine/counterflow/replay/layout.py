@@ -83,14 +83,11 @@ class Layout:
     def on_duty(self, row: Ints, times: Floats, luck: Floats) -> Ints:
         """The clock of someone of the step's crew who is at work at each time, or else is the next to be."""
         crews, step, first = self.waits.crews, self.waits.step[row], (luck * 3 * CREW).astype(np.int64)
-        found, soonest, left = crews[step, 0], np.full(len(row), np.inf), np.arange(len(row))
-        for turn in range(CREW):
-            clock = crews[step[left], (first[left] + 3 * turn) % CREW]
-            opening = self.timetable.opening(clock, times[left])
-            sooner = opening < soonest[left]
-            found[left[sooner]], soonest[left[sooner]] = clock[sooner], opening[sooner]
-            if not len(left := left[soonest[left] > times[left] + 1]):
-                break
+        found = crews[step, first % CREW]
+        if len(away := (self.timetable.opening(found, times) > times + 1).nonzero()[0]):
+            others = crews[step[away, None], (first[away, None] + 3 * np.arange(CREW)) % CREW]
+            soonest = np.round(self.timetable.opening(others, times[away, None])).argmin(axis=1)
+            found[away] = others[np.arange(len(away)), soonest]
         return np.asarray(found)
 
     def _error(self, arrivals: Arrivals, reading: Floats) -> Floats:
@@ -116,7 +113,8 @@ class Layout:
 
     def _queued(self, arrivals: Arrivals, joined: Floats, reading: Floats) -> Floats:
         waits, backlog, queued = self.waits, self.waits.backlog, self.waits.queued[arrivals.row]
-        doubts = self._doubts[waits.step[arrivals.row]]
+        if (doubts := self._doubts[waits.step[arrivals.row]]).max() < 0:
+            return queued
         switched = arrivals.line != waits.line[arrivals.row]
         at = np.flatnonzero((doubts >= 0) & (switched | (arrivals.ready != waits.ready[arrivals.row])))
         if len(unseen := at[(arrivals.line[at] < 0) & (arrivals.luck[at] < _UNSEEN_DOUBT)]):

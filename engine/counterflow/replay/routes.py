@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ class Router:
 
     def route(self, variant: Variant, counts: Mapping[int, int]) -> list[Visit]:
         """`counts` are met in their order."""
-        trace = list(variant.trace)
+        trace = variant.trace
         dropped = self._dropped(trace, counts)
         visits = [
             Visit(activity, i, i in dropped)
@@ -89,52 +89,24 @@ class Router:
         order = self.order
         return order.loops_to | order.loops_to.T | order.brings | order.brings.T
 
-    def _dropped(self, trace: list[int], counts: Mapping[int, int]) -> set[int]:
+    def _dropped(self, trace: tuple[int, ...], counts: Mapping[int, int]) -> set[int]:
         """Later rounds go first. An activity that is skipped altogether takes its branch along, but no round
         in which it was only done again."""
         dropped: set[int] = set()
+        steps = tuple(self.steps[list(trace)].tolist())
         fewer = {activity: count for activity, count in counts.items() if count < trace.count(activity)}
-        rounds = self._rounds(trace) if fewer else {}
         for activity, count in fewer.items():
+            rounds = _rounds(self.order, trace, steps)
             places = [i for i, each in enumerate(trace) if each == activity]
             of_main_line = count == 0 and any(i not in rounds for i in places)
             for i in sorted(places, key=lambda i: (i in rounds, i), reverse=True):
-                if len(set(places) - dropped) > count:
-                    dropped |= {i} if of_main_line else rounds.get(i, {i})
-            branch = self.order.needs[self.steps[trace], self.steps[activity]]
+                if len(set(places) - dropped) <= count:
+                    break
+                dropped |= {i} if of_main_line else rounds.get(i, {i})
+            branch = self.order.needs[steps, self.steps[activity]]
             if count == 0 and not branch[-1]:  # what the case's end needs is no branch
                 dropped.update(np.flatnonzero(branch).tolist())
         return dropped
-
-    def _rounds(self, trace: list[int]) -> dict[int, set[int]]:
-        """The round of each place that lies in one, by loop erasure. Of a repeated stretch, it holds the repeat."""
-        order, steps = self.order, self.steps[trace].tolist()
-        rounds: dict[int, set[int]] = {}
-        path: list[int] = []
-        place = 0
-        while place < len(trace):
-            path.append(place)
-            place += 1
-            earlier = [k for k, i in enumerate(path[:-1]) if trace[i] == trace[path[-1]]]
-            if not earlier:
-                continue
-            first, again = earlier[-1] + 1, steps[path[-1]]
-            while place < len(trace) and first < len(path) - 1 and trace[path[first]] == trace[place]:
-                path.append(place)
-                first, place = first + 1, place + 1
-            members = {
-                i
-                for i in path[first:]
-                if not order.beside[steps[i], again]
-                and (
-                    order.loops_to[steps[i], again]
-                    or trace.count(trace[i]) > 1
-                    or steps[i] == len(order.names)
-                )
-            }
-            rounds |= dict.fromkeys(members, members)
-            path = [i for i in path if i not in members]
-        return rounds
 
     def _bequeaths(self, variant: Variant, place: int, dropped: set[int]) -> bool:
         """Whether a step of a sitting leaves its wait to a later one that stays."""
@@ -162,3 +134,30 @@ class Router:
                 before |= (others == step) | (is_new & self._of_one_loop[others, step])
                 visits.insert(int(np.flatnonzero(before).max(initial=-1)) + 1, Visit(activity, -1))
         return visits
+
+
+@lru_cache(maxsize=1024)
+def _rounds(order: Order, trace: tuple[int, ...], steps: tuple[int, ...]) -> dict[int, set[int]]:
+    """The round of each place that lies in one, by loop erasure. Of a repeated stretch, it holds the repeat."""
+    rounds: dict[int, set[int]] = {}
+    path: list[int] = []
+    place = 0
+    while place < len(trace):
+        path.append(place)
+        place += 1
+        earlier = [k for k, i in enumerate(path[:-1]) if trace[i] == trace[path[-1]]]
+        if not earlier:
+            continue
+        first, again = earlier[-1] + 1, steps[path[-1]]
+        while place < len(trace) and first < len(path) - 1 and trace[path[first]] == trace[place]:
+            path.append(place)
+            first, place = first + 1, place + 1
+        members = {
+            i
+            for i in path[first:]
+            if not order.beside[steps[i], again]
+            and (order.loops_to[steps[i], again] or trace.count(trace[i]) > 1 or steps[i] == len(order.names))
+        }
+        rounds |= dict.fromkeys(members, members)
+        path = [i for i in path if i not in members]
+    return rounds

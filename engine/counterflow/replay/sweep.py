@@ -168,10 +168,9 @@ class _Sweep:
         """The line, the clock of the wait, and a further clock that must be open, or 0."""
         line, clock, opens = self._waits.line[row], self._waits.clock[row], self._waits.opens[row]
         for move in self._scenarios.moves:
-            at = (activity == move.activity).nonzero()[0]
+            if not len(at := (activity == move.activity).nonzero()[0]):
+                continue
             at = at[move.differs[which[at]] | ((row[at] >= self._waits.instances) & (line[at] < 0))]
-            for kept, other in (
-                ((line, move.line), (clock if move.personal else opens, move.clock)) if len(at) else ()
-            ):
+            for kept, other in ((line, move.line), (clock if move.personal else opens, move.clock)):
                 kept[at] = np.where(other[which[at]] >= 0, other[which[at]], kept[at])
         return line, clock, opens
