@@ -219,3 +219,16 @@ def test_withholding_fluids_brings_no_antibiotics_sooner(data):
     for case in table.cases[table["count(IV Liquid)"].values > 0][:25]:
         result = tried(study, case, {"count(IV Liquid)": 0})
         assert result["predicted"] == pytest.approx(result["observed"], abs=1)
+
+
+def test_an_attribute_that_takes_a_step_out_of_office_hours_keeps_its_effect():
+    def course(rng, arrival):
+        express, done = rng.random() < 0.5, run(office(arrival, rng.uniform(4, 12)))
+        yield "Open", arrival, {"Express": express}
+        yield "Pay", arrival + (done - arrival) / 2 if express else done
+
+    events = timed(course)
+    study = Study(events, target="duration()")
+    cases = events.loc[events["Express"] == False, "case"][:40].tolist()  # noqa: E712
+    results = study.what_if(cases, {"Express": True}).to_dict()["results"]
+    assert np.mean([each["predicted"] / each["observed"] for each in results]) == pytest.approx(0.5, abs=0.05)

@@ -10,6 +10,7 @@ from counterflow.features.stretches import Span, Stretch
 from counterflow.features.table import Cell, Column, SituationTable
 from counterflow.features.target import Target
 from counterflow.log.event_log import MICROSECONDS, RESOURCE
+from counterflow.profile.waits import QUANTILES
 from counterflow.values import Floats, Ints
 
 _HUNDREDTHS = 100
@@ -77,7 +78,10 @@ def _own_silence(term: Term, stretch: Stretch, situations: Situations) -> Floats
     """A running case has waited for its next step until the export, and longer than a queue would explain."""
     process = situations.process
     step = process.rhythm.order.numbers((min(stretch.activities),))
-    clock, pace = process.instances.clock_of_step[step], process.waits.paces[step[0]]
+    clock, pace = (
+        process.waits.clock[process.waits.instances + step * QUANTILES],
+        process.waits.paces[step[0]],
+    )
     export, read = np.array([process.export / MICROSECONDS]), process.instances.timetable.read
     joined = export - process.awaiting(*term.steps)[situations.case] / MICROSECONDS + pace.delay
     waited = read(clock, export) - read(clock, joined)

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from counterflow.log.event_log import RESOURCE
-from counterflow.profile.clocks import Clock
+from counterflow.profile.clocks import Clock, weekday
 from counterflow.profile.instances import Instances
 from counterflow.profile.queues import AHEAD, LINE_SPAN, Lined
-from counterflow.values import Floats, Ints
+from counterflow.values import DAY, Floats, Ints
 
 CREW = 8
 _FEWEST = 30  # waits, to learn anything from
@@ -22,6 +22,8 @@ _WORTHWHILE = 0.05  # of the error, that a queue must explain
 _MUCH_BETTER = 0.75  # the error of a more intricate account, as a share of that of a plainer one
 _AS_SOON = 0.85  # a ratio of mean waits that is 1 but for chance
 _MOST_JUMPS = 0.4  # of the waits that may end before their turn; without a queue about half do
+_NIGHT = (21 * 3600, 5 * 3600)
+_OFF_HOURS = 0.1  # of a kind's instances, that are more than stragglers
 _SERVERS = (1, 2, 3, 4, 5, 6, 8, AHEAD)
 _NEARLY_ALL = 0.95
 _LEAST_DELAY = 600.0  # seconds; anything shorter is no timer
@@ -43,6 +45,7 @@ class Pace:
     delay: float = 0.0  # seconds of the wall clock that pass before the step can be taken up
     pauses: bool = False  # its work stops while its clock is closed
     on_wall: bool = False  # its wait runs on the wall clock, and only ends in open hours
+    any_hour: bool = False  # some kinds of case get it at any hour, so it has no clock that holds for all
     personal: bool = False  # it waits for one person, on that person's clock
     queue: Queue | None = None
     crew: tuple[Clock, ...] = ()  # where people work it in shifts: the clocks of `CREW` of its instances
@@ -58,7 +61,36 @@ def learn_paces(instances: Instances) -> tuple[Pace, ...]:
     for step in np.flatnonzero(waits[:-1] > _SLIGHT * waits.sum()).tolist():
         if len(rows := instances.waiting(step)) >= _FEWEST and not paces[step].on_wall:
             paces[step] = _Trials(instances, joined, _stretch(rows, joined)).best(paces[step])
-    return tuple(replace(pace, crew=_crew(instances, step, pace)) for step, pace in enumerate(paces))
+    return tuple(
+        Pace(any_hour=True)
+        if not pace.personal and _hours_differ(instances, step)
+        else replace(pace, crew=_crew(instances, step, pace))
+        for step, pace in enumerate(paces)
+    )
+
+
+def _hours_differ(instances: Instances, step: int) -> bool:
+    """Whether one kind of case gets the step at night or at the weekend far more often than another.
+
+    A clock or a queue that mixed them would take that attribute's effect for closed hours or a backlog.
+    """
+    if len(rows := _stretch(instances.waiting(step), instances.ready)) < 2 * _FEWEST:
+        return False
+    day, time = np.divmod(instances.events.clock(rows), DAY)
+    off_hours = (weekday(day.astype(np.int64)) >= 5) | (time < _NIGHT[1]) | (time >= _NIGHT[0])
+    for key in {*instances.keys(rows)} - {RESOURCE}:
+        kinds = instances.line(key)[rows]
+        sizes = np.bincount(kinds)
+        common = sizes >= max(_FEWEST, len(rows) / 5)
+        shares = np.bincount(kinds, off_hours)[common] / sizes[common]
+        error = np.sqrt(off_hours.var() * np.sum(1 / sizes[common]))
+        if (
+            len(shares)
+            and shares.max() > 3 * shares.min()
+            and np.ptp(shares) > max(_CLEAR * error, _OFF_HOURS)
+        ):
+            return True
+    return False
 
 
 def _crew(instances: Instances, step: int, pace: Pace) -> tuple[Clock, ...]:

@@ -75,7 +75,8 @@ def split_waits(instances: Instances, paces: tuple[Pace, ...]) -> Waits:
     )
     delays = np.array([pace.delay for pace in paces])
     joined = instances.joined(delays)
-    clock = np.where(personal[step], instances.person_clock, instances.step_clock)
+    clocks = instances.clock_of_step * ~np.array([pace.any_hour for pace in paces])
+    clock = np.where(personal[step], instances.person_clock, clocks[step])
     on_wall = np.array([pace.on_wall for pace in paces])
     work_clock, opens, clock = clock * pauses[step], clock * on_wall[step], clock * ~on_wall[step]
     lines = _Lines(instances, joined)
@@ -122,9 +123,9 @@ def split_waits(instances: Instances, paces: tuple[Pace, ...]) -> Waits:
         end=extended(instances.end, np.nan),
         follows=extended(instances.follows, False),
         delay=extended(joined - instances.ready, delays[steps]),
-        clock=extended(clock, (instances.clock_of_step * ~on_wall)[steps]),
-        opens=extended(opens, (instances.clock_of_step * on_wall)[steps]),
-        work_clock=extended(work_clock, (instances.clock_of_step * pauses)[steps]),
+        clock=extended(clock, (clocks * ~on_wall)[steps]),
+        opens=extended(opens, (clocks * on_wall)[steps]),
+        work_clock=extended(work_clock, (clocks * pauses)[steps]),
         queued=extended(queued, usual[0]),
         share=extended(share, 1),
         own=extended(own, usual[1]),
@@ -150,7 +151,7 @@ def _blur(instances: Instances, step: int, pace: Pace) -> float:
     queued, own, work = pace.usual
     if not is_staffed or (clock.is_run and not (instances.rhythm.whole_days and instances.people)):
         return 0.0
-    if clock == WALL and not (pace.queue or pace.crew or pace.personal):
+    if (clock == WALL or pace.any_hour) and not (pace.queue or pace.crew or pace.personal):
         return 0.0
     if instances.rhythm.whole_days:
         return DAY / 2 if len({*queued}) + len({*own}) > 2 else 0.0
