@@ -8,7 +8,6 @@ from counterflow.features.table import SituationTable
 from counterflow.questions.question import Question
 from counterflow.questions.results import Attribution
 from counterflow.questions.trial import Trial, middle
-from counterflow.replay.predictor import Twins
 from counterflow.values import Floats
 
 _YARDSTICKS = 31  # real cases, made typical to show what that comes to with middling luck
@@ -24,8 +23,7 @@ def attributions(trial: Trial) -> list[Attribution]:
     causes, goal, precedents = question.causes, question.goal, question.precedents
     assert goal
     numeric = table[table.target].feature.scale.numeric
-    twins = question.predictor.abduct(table, rough=True)
-    levels = np.array([_outcome(question, table, twins, causes[:count]) for count in range(len(causes) + 1)])
+    levels = _outcomes(question, table, range(len(causes) + 1))
     if numeric:
         usual = precedents.typical[table.target]
         unexplained = levels[-1] - _with_typical_causes(question, usual)
@@ -46,13 +44,15 @@ def attributions(trial: Trial) -> list[Attribution]:
     ]
 
 
-def _outcome(question: Question, table: SituationTable, twins: Twins, made_typical: Sequence[str]) -> Floats:
+def _outcomes(question: Question, table: SituationTable, counts: Sequence[int]) -> Floats:
+    """With the first so many causes made typical, as (counts, situations)."""
     assert question.goal
-    forced = {name: np.full((1, len(table)), question.precedents.typical[name]) for name in made_typical}
-    drawn = twins.replay(forced, [table.target])[table.target][0]
+    made, typical = np.array(counts)[:, None] + np.zeros(len(table)), question.precedents.typical
+    forced = {name: np.where(made > i, typical[name], np.nan) for i, name in enumerate(question.causes)}
+    drawn = question.predictor.abduct(table, rough=True).replay(forced, [table.target])[table.target]
     if table[table.target].feature.scale.numeric:
-        return middle(drawn, True)
-    return np.asarray(question.goal.met(drawn).mean(axis=(0, 1)))
+        return np.broadcast_to([middle(each, True) for each in drawn], made.shape)
+    return np.broadcast_to(question.goal.met(drawn).mean(axis=(1, 2)), made.shape)
 
 
 def _with_typical_causes(question: Question, usual: float) -> float:
@@ -61,7 +61,7 @@ def _with_typical_causes(question: Question, usual: float) -> float:
     if question.comparison is None or len(real) < _YARDSTICKS:
         return usual
     some = real.take(np.linspace(0, len(real) - 1, _YARDSTICKS).astype(np.int64))
-    levels = _outcome(question, some, question.predictor.abduct(some, rough=True), question.causes)
+    levels = _outcomes(question, some, [len(question.causes)])
     return usual if np.isnan(levels).all() else float(np.nanmedian(levels))
 
 

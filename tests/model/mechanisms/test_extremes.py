@@ -45,3 +45,16 @@ def test_an_effect_keeps_its_size_where_many_values_are_next_to_nothing():
     assert what_if(frame, {"halved": True}, longest + 1)["predicted"] == pytest.approx(
         wait[longest] / 2, rel=0.2
     )
+
+
+def test_an_effect_on_how_many_values_are_next_to_nothing_does_not_blow_up_the_long_ones():
+    random = np.random.default_rng(0)
+    steady = random.random(6000) < 0.5
+    rare_but_long = np.exp(random.normal(2.3, 0.5, 6000)) * np.where(random.random(6000) < 0.9, 1e-4, 1)
+    frame = pd.DataFrame(
+        {"steady": steady, "y": np.where(steady, np.exp(random.normal(0, 0.5, 6000)), rare_but_long)}
+    )
+    longest = frame["y"].idxmax()  # both kinds have the same mean
+    assert what_if(frame, {"steady": True}, longest + 1)["predicted"] < 1.5 * frame["y"].max()
+    middling = (frame["y"] - 10).abs().idxmin()
+    assert what_if(frame, {"steady": True}, middling + 1)["predicted"] < 15

@@ -9,6 +9,7 @@ import numpy as np
 from counterflow.features.table import Nature
 from counterflow.model.mechanisms.contract import Mechanism
 from counterflow.model.mechanisms.design import Design, parents
+from counterflow.model.mechanisms.dilution import undiluted
 from counterflow.model.mechanisms.discrete import Choice, Repeats, Threshold
 from counterflow.model.mechanisms.fitting import SEARCHED, Pilot, pilot
 from counterflow.model.mechanisms.numbers import RANKS, Domain, Link, Number
@@ -19,7 +20,6 @@ from counterflow.values import Bools, Floats, Ints
 
 _MOST_REPEATS = 12
 _FEWEST_EXCEPTIONS = 5
-_MOST_GAIN = 3.0  # where few values are more than the pad, an effect is rather on how many are
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,8 +175,13 @@ class Forms:
         def build(members: Ints) -> Number:
             quantiles = np.quantile((link.apply(self.values) - fit.fitted) / spread, RANKS, method="hazen")
             mean, misfit = found.resampled(members), float(np.hypot(found.misfit, 0.8 * found.unevenness))
-            plausible, gain = found.extremes.plausible(self.values), self._gain(link)
-            return Number(mean, link, fit.slope, fit.mixed, misfit, quantiles, self._domain, plausible, gain)
+            plausible, effect = found.extremes.plausible(self.values), None
+            if link.log and link.pad > self._width and mean.terms:  # the pad of a count is only its rounding
+                searched = found.search.design
+                effect = undiluted(mean, searched, self.values[: searched.rows], link.pad)
+            return Number(
+                mean, link, fit.slope, fit.mixed, misfit, quantiles, self._domain, plausible, effect
+            )
 
         linked = link.apply(self._spread)
         likelihood = log_density((linked - fit.fitted) / spread) - np.log(spread) - link.power * linked
@@ -188,16 +193,6 @@ class Forms:
         wild = (np.abs(self.values - (low + high) / 2) > 2.5 * (high - low)) & (high > low)
         likelihood = np.where(wild, 0.0, likelihood)
         return self._draft([found], likelihood, build, link.power + 2 * bool(fit.slope))
-
-    def _gain(self, link: Link) -> float:
-        """Halving every wait hardly moves the padded log of those that were next to nothing.
-
-        So the fit shows only a share of the effect on the long ones, which are those that matter: the mean of
-        value / (value + pad). A pad of one rounding step, as for a count, is no such dilution.
-        """
-        if not link.log or link.pad <= self._width:
-            return 1.0
-        return min(1 / float(np.mean(self.values / (self.values + link.pad))), _MOST_GAIN)
 
     def _draft(
         self, pilots: list[Pilot], likelihood: Floats, build: Callable[[Ints], Mechanism], extra: float = 0

@@ -106,7 +106,7 @@ class Number:
     quantiles: Floats  # of the noise
     domain: Domain
     plausible: tuple[float, float] = (-np.inf, np.inf)  # no change moves a value out of this range
-    gain: float = 1.0  # undoes the dilution of an effect by values far below the link's pad
+    effect: Regression | None = None  # on the log of the value itself, where the link's pad dilutes it
 
     def uses(self) -> Uses:
         return self.mean.uses()
@@ -128,7 +128,7 @@ class Number:
         return self.domain.noise(value, seen, draws, mean, self.link.apply(value) - mean, anew)
 
     def predict(self, world: Values, changed: Values, noise: Noise) -> Floats:
-        change = self.mean.shift(world, changed)
+        change = (self.effect or self.mean).shift(world, changed)
         if not self._plain and change.any():
             change = self._with_noise(change, *noise.arrays[2:])
         if self.link.log:
@@ -158,12 +158,8 @@ class Number:
 
     def _scaled(self, value: Floats, change: Floats) -> Floats:
         """What a change on the log scale adds to the value. One that was next to nothing can still rise."""
-        padded = (value + self.link.pad) * np.expm1(np.minimum(change, 12))
-        if self.gain == 1:
-            return padded
-        return np.maximum(
-            value * np.expm1(np.minimum(self.gain * change, 12)), np.where(change > 0, padded, -np.inf)
-        )
+        padded = (change > 0) | (self.effect is None)
+        return np.asarray((value + self.link.pad * padded) * np.expm1(np.minimum(change, 12)))
 
     def _with_noise(self, change: Floats, mean: Floats, residual: Floats, anew: Floats) -> Floats:
         """The change of the mean, and with it that of the noise."""
