@@ -150,6 +150,7 @@ def test_every_listed_case_opens_with_its_explanations_or_the_reason_for_none(pa
             text.partition(". ")[0] for text in (result.verdict, *(it.text for it in result.explanations))
         ]
         assert all(words in shown[result.case] for words in said)
+        assert all(f"{spent.share:.0%} of the time" in shown[result.case] for spent in result.time_spent[:1])
         assert "counterflow what-if 'my log.csv'" in shown[result.case]
     assert page.locator(".case:has(.timeline .work.real)").count() == len(results)
     assert page.locator(".option:has(.work.changed)").count() == page.locator(".option").count()

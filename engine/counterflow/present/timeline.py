@@ -6,7 +6,7 @@ from datetime import datetime, timedelta, timezone
 from counterflow.features.time_spent import TimeSpent
 from counterflow.features.timeline import Step
 from counterflow.present.export import number
-from counterflow.present.phrases import listed
+from counterflow.present.phrases import listed, opening
 from counterflow.profile.causes import Cause
 from counterflow.values import Plain, format_duration
 
@@ -47,11 +47,20 @@ def _local(time: float, step: Step) -> datetime:
 
 
 def where_time_went(spent: Sequence[TimeSpent]) -> str:
-    """Delays far smaller than the largest go unsaid."""
-    least = min(spent[0].seconds - spent[0].typical, (spent[0].seconds - spent[0].typical) / 10)
-    named = [each for each in spent[:_MOST_NAMED] if each.seconds - each.typical >= least]
+    named = _worth_naming(spent)
     reasons = filter(None, map(_why_it_waited, named))
     return " ".join([f"Where the time went: {listed(map(_stretch, named))}.", *reasons])
+
+
+def delays(spent: Sequence[TimeSpent]) -> list[str]:
+    """The same as the items of a list."""
+    return [f"{opening(_stretch(each))}. {_why_it_waited(each)}".strip() for each in _worth_naming(spent)]
+
+
+def _worth_naming(spent: Sequence[TimeSpent]) -> list[TimeSpent]:
+    """Delays far smaller than the largest go unsaid."""
+    least = min(spent[0].seconds - spent[0].typical, (spent[0].seconds - spent[0].typical) / 10)
+    return [each for each in spent[:_MOST_NAMED] if each.seconds - each.typical >= least]
 
 
 def _stretch(spent: TimeSpent) -> str:

@@ -13,6 +13,7 @@ from counterflow.present.remarks import STATUS_WORDS, attempt_to_tell, finding, 
 from counterflow.present.report.timelines import Chart
 from counterflow.present.results import Result
 from counterflow.present.sentences import caption, title
+from counterflow.present.timeline import delays
 from counterflow.present.view import Json
 from counterflow.questions.evidence.findings import Verdict
 from counterflow.questions.results import Answer, Attribution, Change, Outcome, Situation, Status
@@ -94,8 +95,9 @@ class CaseWriter:
             "hindrances": hindrances(answer, self._labels),
             "options": [self._option(situation, outcome, chart) for outcome in outcomes],
             "sliders": [self._slider(situation, slider, chart) for slider in sliders],
-            "outlook": answer.unchanged and result.preamble[0],
-            "remarks": [*result.preamble[bool(answer.unchanged) :], *result.afterword[bool(why) :]],
+            "outlook": answer.unchanged and narrator.sentence(situation, answer.unchanged),
+            "delays": answer.time_spent and delays(answer.time_spent),
+            "remarks": result.afterword[bool(why) :],
             "why": why,
             "command": not outcomes and fallback and self._command(situation, [fallback]),
         }

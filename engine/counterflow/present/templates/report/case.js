@@ -100,7 +100,7 @@ function sliders(all, chart) {
 }
 
 function drawCase(record, level) {
-  const { chart, options = [], remarks = [], why } = record;
+  const { chart, options = [], remarks = [], delays, why } = record;
   const compared = options.some((option) => option.bars.length);
   return make("article.case",
     make(level, record.title, " ", record.status && badge(record.status)),
@@ -110,7 +110,8 @@ function drawCase(record, level) {
     options.length && make("ol.options", options.map((option, rank) => explanation(option, chart, rank === 0))),
     record.hindrances?.map((words) => make("p", words)),
     record.sliders && sliders(record.sliders, chart),
-    (remarks.length || chart && !compared) && make("h4", "What happened"),
+    (remarks.length || delays || why || chart && !compared) && make("h4", "What happened"),
+    delays && [make("p", "Where the time went:"), make("ul", delays.map((delay) => make("li", delay)))],
     remarks.map((remark) => make("p", remark)),
     why && make("div.why", make("p", why.heading), why.bars.map(([label, words, share, tone]) => make(`div.choice.${tone}`, make("span", label), make("b", words), meter(share)))),
     chart && !compared && timeline(chart),
