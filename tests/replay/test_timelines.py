@@ -232,3 +232,20 @@ def test_an_attribute_that_takes_a_step_out_of_office_hours_keeps_its_effect():
     cases = events.loc[events["Express"] == False, "case"][:40].tolist()  # noqa: E712
     results = study.what_if(cases, {"Express": True}).to_dict()["results"]
     assert np.mean([each["predicted"] / each["observed"] for each in results]) == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize("apart", [0, 7])
+def test_cases_that_arrive_together_form_no_queue_by_how_long_they_took(apart):
+    rng = np.random.default_rng(0)
+    amount, opened = rng.integers(1, 9, 600), MONDAY + pd.to_timedelta(np.arange(600) // 30 * apart, "D")
+    closed = opened + pd.to_timedelta(amount + rng.integers(0, 4, 600), "D")
+    events = pd.DataFrame(
+        {
+            "case": [*range(600)] * 2,
+            "activity": ["Open"] * 600 + ["Close"] * 600,
+            "timestamp": [*opened, *closed],
+            "Amount": [*100 * amount] * 2,
+        }
+    )
+    result = tried(Study(events, target="duration()"), 300 + np.argmax(amount[300:] == 7), {"Amount": 100})
+    assert result["observed"] - result["predicted"] == pytest.approx(6 * DAY, abs=DAY / 2)

@@ -253,7 +253,7 @@ class _Trials:
     def _turns(self, key: str | None, shared: bool) -> Iterator[tuple[Queue, Floats]]:
         lined = self._lined(Queue(1, shared=shared, key=key))
         sorter = np.argsort(lined.rows)
-        place = sorter[np.searchsorted(lined.rows, self._rows, sorter=sorter)]
+        place = lined.leaders[sorter[np.searchsorted(lined.rows, self._rows, sorter=sorter)]]
         has_one_ahead = (place > 0) & (lined.line[place - 1] == lined.line[place])
         for by_starts in {False, self._instances.has_starts}:
             latest = lined.latest(by_starts)

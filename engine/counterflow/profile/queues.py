@@ -35,7 +35,17 @@ class Lined:
     @property
     def in_order(self) -> bool:
         """Whether they were taken up in the order in which they came."""
-        return bool(np.mean(np.diff(self.start, prepend=-np.inf) >= 0) >= _IN_ORDER)
+        leads = self.leaders == np.arange(len(self.rows))
+        return bool(np.mean(np.diff(self.start, prepend=-np.inf)[leads] >= 0) >= _IN_ORDER)
+
+    @property
+    def leaders(self) -> Ints:
+        """The place of the first to have joined at the same instant as each.
+
+        Those are sorted by how soon they were done, which any batch would pass for a queue with. So none of
+        them is ahead of another.
+        """
+        return np.searchsorted(self.joined, self.joined)
 
     def latest(self, by_starts: bool) -> Ints:
         """For an arrival just after each instance, the places of those ahead, from the latest to end or start."""

@@ -14,6 +14,7 @@ from counterflow.values import DAY, Bools, Floats, Ints
 QUANTILES = 16
 _FEWEST = 30  # instances in a log, for it to show a backlog
 _MOST_BLUR = 4 * 3600.0  # half a day's work; a longer wait is the case's own
+_SAME_INSTANT = 0.5  # seconds
 _ONE_PERSON = Queue(1, shared=True, key=RESOURCE)
 
 
@@ -27,7 +28,8 @@ class Backlog:
     holder: Ints  # the case whose end or start that turn is
 
     def place(self, line: Ints, times: Floats) -> Ints:
-        return np.searchsorted(self.joined, times + line * LINE_SPAN, side="right") - 1
+        """Of the last to have joined before each time."""
+        return np.searchsorted(self.joined, times - _SAME_INSTANT + line * LINE_SPAN) - 1
 
     def turn_at(self, place: Ints, line: Ints, case: Ints) -> Floats:
         """A case does not wait for itself. Where the line was still empty, its turn was long ago."""
@@ -201,7 +203,7 @@ class _Lines:
             if instances.has_starts and lined.in_order:
                 turns = lined.as_taken(turns)
             places = np.full(len(self._joined), -1)
-            places[lined.rows] = sum(len(part[0]) for part in self._parts) + np.arange(len(members))
+            places[lined.rows] = sum(len(part[0]) for part in self._parts) + lined.leaders
             holder = instances.events.log.case[lined.rows[np.maximum(holders, 0)]]
             self._parts.append(
                 (lined.joined + self._lines * LINE_SPAN, lined.line + self._lines, turns, holder)

@@ -29,6 +29,8 @@ def refusals(trial: Trial, situations: Ints) -> list[tuple[Refusal, ...]]:
         for i in np.flatnonzero(stuck).tolist():
             if not table.finished[situations[i]] and cells[i] != Cell.PENDING:
                 reason = "it is already past in this case"
+            elif lever.feature.total and not table[lever.name].values[situations[i]] and lever.feature.wait:
+                reason = "this case had no such wait"
             elif limited[i]:
                 reason = _IN_THE_CASE.get(Cell(cells[i]), "its range and limits leave no other value")
             elif lever.feature.wait:

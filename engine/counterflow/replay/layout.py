@@ -64,7 +64,7 @@ class Layout:
             waits.delay[row] + error * ((arrivals.clock > 0) & (not self.whole_days)), 0
         )
         reading = self.timetable.read(arrivals.clock, joined)
-        wait = self._queued(arrivals, joined, reading) + arrivals.own
+        wait = self._queued(arrivals, ready + waits.delay[row], reading) + arrivals.own
         wait = np.maximum(wait + self._error(arrivals, reading + wait), 0)
         start = self.timetable.when(arrivals.clock, reading + self._whole(wait))
         if not self.has_starts and len(at := (waits.crews[waits.step[row], 0] >= 0).nonzero()[0]):
