@@ -34,7 +34,7 @@ function timeline(chart, changed) {
   const rows = tracks.flatMap((track, row) => (track.querySelector(".work") ? [make("span.name", chart.activities[row]), track] : []));
   const key = make("p.key.aside",
     make("span.real", "What happened"), series.changed && make("span.changed", "With the change"),
-    chart.goal !== null && make("span.goal-key", "Goal"), "Pale is waiting.");
+    chart.goal !== null && make("span.goal-key", "Goal"), "Pale is the time until a step.");
   const ticks = make("span.ticks", chart.ticks.map(([at, label]) => styled(make("span", label), { left: `${at / 10}%` })));
   return make(`figure.timeline.${series.changed ? "paired" : ""}`, key, make("div", rows, ticks, make("span.axis", chart.axis)));
 }
