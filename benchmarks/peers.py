@@ -27,6 +27,18 @@ def feature_table(simulation):
 
 
 def dice_explainer(simulation, table):
+    met = simulation.shortfall(simulation.observed) == 0
+    return dice_of_table(table.drop(columns=simulation.target), met.astype(int), list(simulation.actionable))
+
+
+def filled(table):
+    """DiCE takes only numbers and text, without gaps."""
+    numbers = table.select_dtypes("number").astype(float)
+    text = table.drop(columns=numbers.columns).astype(object).fillna("missing").map(str).astype(object)
+    return numbers.fillna(numbers.median().fillna(0)).join(text)
+
+
+def dice_of_table(inputs, met, levers):
     """A function from a row to its counterfactuals, by DiCE's random method over a random forest."""
     import dice_ml
     from raiutils.exceptions import UserConfigValidationException
@@ -35,8 +47,6 @@ def dice_explainer(simulation, table):
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import OneHotEncoder
 
-    inputs = table.drop(columns=simulation.target)
-    met = (simulation.shortfall(simulation.observed) == 0).astype(int)
     numbers = list(inputs.select_dtypes("number"))
     encoder = make_column_transformer(("passthrough", numbers), remainder=OneHotEncoder())
     forest = make_pipeline(encoder, RandomForestClassifier(min_samples_leaf=3, random_state=0)).fit(
@@ -53,7 +63,7 @@ def dice_explainer(simulation, table):
                     inputs.iloc[[row]],
                     total_CFs=EXPLANATIONS,
                     desired_class=1,
-                    features_to_vary=list(simulation.actionable),
+                    features_to_vary=levers,
                     random_seed=0,
                     posthoc_sparsity_algorithm="binary",  # its default takes minutes over a wide range
                 )

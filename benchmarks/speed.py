@@ -7,7 +7,11 @@ commands    each command through Python, the command line and both Java transpor
             times as large
 features    the table of each family of features, likewise
 crossing    a million events from ProM to the engine; needs PROM_HOME
-huge        one case of a log of 12 million events; only when named
+
+Only when named:
+real        a further late case of five real logs beside DiCE, and a what-if
+whole       `drivers` and `explain --all` of whole real logs beside pm4py's read; takes the longest
+huge        one case of a log of 12 million events
 
 Every measurement is a process of its own. Memory is the peak of the largest process: over the worker
 transport, the JVM or the engine, not their sum. This script imports little, as a child inherits its peak.
@@ -36,6 +40,15 @@ DATA = Path(os.environ.get("COUNTERFLOW_DATA", Path(__file__).parents[2] / "shar
 INTERFACES = ("Python", "command line", "JPype", "worker")
 COMMANDS = ("inspect", "convert", "table", "recommend", "learn", "explain", "explain --all", "what-if")
 EVENTS_PER_CASE = 8.85
+REAL_LOGS = [
+    f"{name}.xes.gz" for name in ("sepsis", "helpdesk", "bpic2020_domestic", "bpic2013_incidents", "bpic2012")
+]
+WHOLE_LOGS = (
+    ("road_fines.xes.gz", "drivers", 2),
+    ("bpic2013_incidents.xes.gz", "explain --all", 1 / 1.5),
+    ("bpic2012.xes.gz", "explain --all", 1 / 1.5),
+    ("road_fines.xes.gz", "explain --all", 1 / 2),
+)
 
 
 @dataclass(frozen=True)
@@ -184,6 +197,44 @@ def peers(bench):
         print("Skipped the peers: `pip install dice-ml dowhy` adds them.")
 
 
+def real(bench):
+    """Needs the peers, too."""
+    rows = []
+    for log in (DATA / "logs" / name for name in bench.asked.logs):
+        goal = measure(*JOBS, "slowest_quarter", log).result
+        rows.append({"log": log.name, **measure(*JOBS, "real_case", log, goal, 100).result})
+    print_table(
+        "Each further late case of a real log, on default levers",
+        [
+            {
+                "log": row["log"],
+                "ours, ms": 1000 * row["ours"],
+                "DiCE, ms": 1000 * row["theirs"],
+                "ratio (aim 100)": row["theirs"] / row["ours"],
+                "a what-if, ms": 1000 * row["what-if"],
+            }
+            for row in rows
+        ],
+    )
+
+
+def whole(bench):
+    rows, output = [], bench.folder / "output.csv"
+    for name, command, aim in WHOLE_LOGS:
+        log = DATA / "logs" / name
+        question = ("--target", "duration()", "--goal", measure(*JOBS, "slowest_quarter", log).result)
+        ours = measure(*CLI, *command.split(), log, *question, "-o", output)
+        row = beside(
+            f"{command} of {name}",
+            "pm4py's read",
+            ours.seconds,
+            measure(*JOBS, "pm4py_read", log).seconds,
+            aim,
+        )
+        rows.append(row | {"MB": round(ours.megabytes)})
+    print_table("The slowest quarter of a real log, from the file", rows)
+
+
 def latency(bench):
     rows = [
         {"work": "--help", "through": "command line", "median, ms": 1000 * median_seconds(9, *CLI, "--help")}
@@ -224,14 +275,18 @@ def huge(bench):
 
 
 def main():
-    sections = {section.__name__: section for section in (peers, latency, commands, features, crossing, huge)}
+    sections = {
+        section.__name__: section
+        for section in (peers, latency, commands, features, crossing, real, whole, huge)
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--sections", nargs="+", choices=sections, default=list(sections)[:-1])
+    parser.add_argument("--sections", nargs="+", choices=sections, default=list(sections)[:-3])
     parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
     parser.add_argument("--commands", nargs="+", choices=COMMANDS, default=COMMANDS)
     parser.add_argument(
         "--cases", type=int, default=2000, help="of the small log; the wide one has 15 times more"
     )
+    parser.add_argument("--logs", nargs="+", default=REAL_LOGS, help="for the section `real`")
     parser.add_argument("--events", type=int, default=12_000_000, help="of the huge log, roughly")
     parser.add_argument("--repeats", type=int, default=3, help="of whole processes beside the peers")
     parser.add_argument(

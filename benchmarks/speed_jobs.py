@@ -4,6 +4,7 @@ Each job imports only what it needs, as its imports are part of what is measured
 """
 
 import json
+import shlex
 import signal
 import statistics
 import sys
@@ -99,6 +100,40 @@ def dice_further_case(process):
     simulation = simulated(process, 3000)
     counterfactuals = peers.dice_explainer(simulation, peers.feature_table(simulation))
     return statistics.mean([seconds_of(counterfactuals, row) for row in simulation.missed(21)][1:])
+
+
+def slowest_quarter(log):
+    """The goal that `inspect` proposes."""
+    from counterflow import Study
+
+    command = shlex.split(Study(log).inspect().to_dict()["command"])
+    return command[command.index("--goal") + 1]
+
+
+def real_case(log, goal, cases):
+    """Seconds for a further late case on default levers, for a what-if, and for DiCE on the same table."""
+    import pandas as pd
+
+    from benchmarks import peers
+    from counterflow import Study
+
+    study = Study(log, target="duration()", goal=goal)
+    missed = study.missed().to_frame().query("not running")["case"]
+    first, *late = missed.sample(min(int(cases), len(missed)), random_state=0)
+    study.explain(first).to_dict()
+    ours = seconds_of(lambda: study.explain(*late).to_dict()) / len(late)
+    changes = next(each.explanations[0].changes for each in study.explain(*late[:10]) if each.explanations)
+    values = {name: change["to"] for name, change in changes.items()}
+    what_if = statistics.median(seconds_of(lambda c: str(study.what_if(c, values)), c) for c in late[:11])
+
+    table = study.table.to_frame().dropna(subset="duration()").set_index("case")
+    inputs = table.drop(columns=["situation", "duration()"])
+    inputs = inputs.assign(**{n: pd.to_numeric(inputs[n]) for n in inputs.select_dtypes("datetimetz")})
+    levers = [lever.name for lever in study.levers() if lever.name in inputs]
+    met = (~table.index.isin(missed)).astype(int)
+    dice = peers.dice_of_table(peers.filled(inputs.reset_index(drop=True)), met, levers)
+    theirs = [seconds_of(dice, row) for row in table.index.get_indexer([first, *late[:5]])]
+    return {"ours": ours, "what-if": what_if, "theirs": statistics.mean(theirs[1:])}
 
 
 def learn_wide(cases, source):
