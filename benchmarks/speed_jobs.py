@@ -117,14 +117,19 @@ def real_case(log, goal, cases):
     from benchmarks import peers
     from counterflow import Study
 
+    def replay(case, changes):
+        return str(study.what_if(case, {name: change["to"] for name, change in changes.items()}))
+
     study = Study(log, target="duration()", goal=goal)
     missed = study.missed().to_frame().query("not running")["case"]
     first, *late = missed.sample(min(int(cases), len(missed)), random_state=0)
     study.explain(first).to_dict()
     ours = seconds_of(lambda: study.explain(*late).to_dict()) / len(late)
-    changes = next(each.explanations[0].changes for each in study.explain(*late[:10]) if each.explanations)
-    values = {name: change["to"] for name, change in changes.items()}
-    what_if = statistics.median(seconds_of(lambda c: str(study.what_if(c, values)), c) for c in late[:11])
+    what_if = statistics.median(
+        seconds_of(replay, each.case, each.explanations[0].changes)
+        for each in study.explain(*late[:15])
+        if each.explanations
+    )
 
     table = study.table.to_frame().dropna(subset="duration()").set_index("case")
     inputs = table.drop(columns=["situation", "duration()"])
