@@ -359,3 +359,16 @@ def test_whoever_records_a_fact_is_not_its_cause():
     edges = {(edge.source, edge.target) for edge in study.graph.edges}
     assert ("Amount@Fine", "total_duration(Pay)") in edges
     assert ("org:resource@Fine", "Amount@Fine") not in edges
+
+
+@pytest.mark.parametrize(
+    ("share", "days", "role"), [(0.3, 60, "fact"), (0.3, 1, "timing"), (0.9, 60, "timing")]
+)
+def test_nobody_waits_for_a_closed_case_to_come_back(share, days, role):
+    def course(rng):
+        yield "Admit", 0
+        yield "Release", 3 + rng.exponential(2)
+        if rng.random() < share:
+            yield "Visit", rng.exponential(days)
+
+    assert roles(played(course, apart=5))["total_duration(Visit)"]["role"] == role

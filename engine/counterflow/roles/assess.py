@@ -81,6 +81,10 @@ def _in_a_log(column: Column, table: SituationTable, process: Process, attribute
     if feature.nature is Nature.OWNER:
         return _of_person(feature, table)
     if feature.nature is Nature.TIME:
+        if feature.wait and step and _is_a_comeback(step, process):
+            return Assessment(
+                Role.FACT, f"{step} comes long after most cases are over, so nobody waits for it"
+            )
         return time_role(column, table[table.target], step and attributes.measured_by(step))
     if feature.nature is Nature.OCCURRENCE and step:
         return _of_count(column, step, process, attributes)
@@ -163,6 +167,17 @@ def _is_last(step: str, process: Process) -> bool:
     rows = rows[~process.running[process.log.case[rows]]]
     cases = process.log.case[rows]
     return bool(2 * np.sum(rows + 1 == process.stop[cases]) > len(np.unique(cases)))
+
+
+def _is_a_comeback(step: str, process: Process) -> bool:
+    """It mostly follows a usual end, after a silence that is longer than the case had lasted."""
+    log, rows = process.log, process.rows(step)
+    earlier = rows[rows > process.first[log.case[rows]]] - 1
+    late = log.end[earlier + 1] - log.end[earlier] > log.end[earlier] - log.first[log.case[earlier]]
+    if 2 * late.sum() <= len(rows):
+        return False
+    ends = [code for code in np.unique(log.activity[earlier]) if _is_last(log.activities[code], process)]
+    return bool(2 * np.sum(late & np.isin(log.activity[earlier], ends)) > len(rows))
 
 
 def _unless_idle(found: Assessment, column: Column, table: SituationTable) -> Assessment:
