@@ -1,6 +1,7 @@
 import contextlib
 import pickle
 import random
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from counterflow import Study
 from counterflow.errors import InputError, did_you_mean
 from counterflow.model.mechanisms.equations import parse_equations
 from counterflow.model.mechanisms.expression import quote
@@ -139,6 +141,19 @@ def test_an_undefined_condition_gives_no_value_and_a_name_may_hold_a_sign_of_one
 def test_the_first_syntax_keeps_its_meanings():
     stored = parse_equations("y = 2 * 7 # 4 + 10 * round(-2.5) + 100 * -2^2", str, "model", syntax=1)
     assert stored["y"].evaluate({}) == 2 - 20 - 400
+
+
+def test_a_model_file_keeps_the_syntax_that_it_was_saved_with(tmp_path):
+    table, model = pd.DataFrame({"x": range(1, 61), "y": 0.5}), tmp_path / "model.json"
+    (tmp_path / "eq.txt").write_text("y = 2 * x # 4 + noise")
+    Study(table, table=True, target="y", equations=tmp_path / "eq.txt").model.save(model)
+
+    def at_seven():
+        return Study(table, table=True, model=model).what_if("4", {"x": 7})[0].predicted
+
+    assert at_seven() == 6.5
+    model.write_text(re.sub(r', ?"syntax": ?2', "", model.read_text()))
+    assert at_seven() == 2.5
 
 
 def test_equations_can_be_sent_to_workers():

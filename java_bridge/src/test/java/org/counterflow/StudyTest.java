@@ -91,6 +91,7 @@ class StudyTest {
     assertFalse(sizeRaisesEffort(STUDY.withSettings(folder.resolve("study.toml"))));
     assertTrue(sizeRaisesEffort(edited.addEdge(Projects.SIZE, Projects.EFFORT)));
     assertTrue(sizeRaisesEffort(STUDY));
+    assertTrue(STUDY.graph().nodes.stream().allMatch(node -> node.target == node.name.equals(Projects.COST)));
   }
 
   @Test
