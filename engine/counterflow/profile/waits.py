@@ -162,7 +162,7 @@ def _blur(instances: Instances, step: int, pace: Pace) -> float:
         job = np.median(work) * (not is_exact) * (max(queued) + max(own) > 0)
     else:
         job = np.median(own) * bool(pace.queue)
-    return float(min(np.quantile(own, 0.75) - min(own) + job, _MOST_BLUR))
+    return float(min(np.quantile(own, 0.85) - min(own) + job, _MOST_BLUR))
 
 
 def _queued_share(pace: Pace) -> float:

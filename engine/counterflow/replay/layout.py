@@ -91,14 +91,14 @@ class Layout:
         return np.asarray(found)
 
     def _error(self, arrivals: Arrivals, reading: Floats) -> Floats:
-        """Logistic, with the step's blur at its 5th and 95th percentiles; less for a start that has hardly moved."""
+        """Logistic, with the step's blur at its 12th and 88th percentiles; less for a start that has hardly moved."""
         waits, row = self.waits, arrivals.row
         luck = np.clip(arrivals.luck * 5 % 1, 0.01, 0.99)
         moved = (
             np.abs(reading - waits.reading[row]) * (arrivals.ready != waits.ready[row])
             + (arrivals.line != waits.line[row]) * DAY
         )
-        return np.asarray(np.log(luck / (1 - luck)) / 3 * np.fmin(waits.blurs[waits.step[row]], moved))
+        return np.asarray(np.log(luck / (1 - luck)) / 2 * np.fmin(waits.blurs[waits.step[row]], moved))
 
     def opening(self, clock: Ints, times: Floats) -> Floats:
         return self._dated(self.timetable.opening(clock, times))
