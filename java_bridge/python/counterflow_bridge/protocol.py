@@ -1,4 +1,24 @@
-"""The messages that cross between Java and Python. docs/java.md has the format."""
+r"""The messages that cross between Java and Python.
+
+A count is 4 bytes, a text is a count and that many bytes of UTF-8, and all is little-endian.
+
+    message = count (version 1), text (verb), count, options, count, tables
+    option  = text (name), text
+    table   = text (name), count (rows), count, columns
+    column  = text (name), count (type), cells
+
+    Type       Cells                                                   Missing
+    0, text    A count of texts, those texts, a 4-byte index per row   -1
+    1, number  8-byte floats                                           NaN
+    2, yes/no  Bytes                                                   -1
+    3, time    8 bytes: microseconds since 1970, UTC                   -2^63
+
+A request names its log and carries its study file, so a restarted engine can answer it. The engine sends
+`progress`, then `done`, `error`, `cancelled` or `unloaded`; Java may send `cancel`.
+
+The worker first writes \0counterflow\0, then each message after its length. It ends when its input closes.
+A message holds at most 2,000 MB, 64 options and 64 tables; a table, 100 million rows and 10,000 columns.
+"""
 
 import struct
 from collections.abc import Iterator, Mapping

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 
-/** A verb, text options and named tables. docs/java.md has the format. */
+/** A verb, text options and named tables. protocol.py has the format. */
 final class Message {
   static final int MAX_BYTES = 2000 << 20;
   private static final int VERSION = 1;
