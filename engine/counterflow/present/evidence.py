@@ -63,4 +63,4 @@ def _sides(changes: Sequence[Change]) -> tuple[str, str]:
         if change.feature.scale.numeric and kind is not Kind.COUNT and {change.before, change.after} != {0, 1}
         else ""
     )
-    return f"that had {about}that", "that did not" if unknown else "that were like this one"
+    return f"that had {about}that", "that did not" if unknown else f"that had {about}what this one had"

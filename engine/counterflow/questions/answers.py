@@ -29,9 +29,8 @@ from counterflow.values import Floats, Ints
 _SLIGHT = 0.02  # of the way to the goal
 _NOTICEABLE = 0.1  # of the target's spread, which is less where the goal is far off
 _MOST_FACTS = 3
-_LONG_SHOT = (
-    0.25  # below this chance, a change that nobody asked about is listed only where like cases bear it out
-)
+_LONG_SHOT = 0.25  # below this chance, a change that nobody asked about needs evidence that agrees
+_EVEN = 0.5  # the same for a change of person
 
 
 def answers(question: Question, table: SituationTable, rows: Ints) -> list[Answer]:
@@ -122,7 +121,7 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
 
 
 def _standing(question: Question, found: list[Explanation]) -> list[Explanation]:
-    """Without those that the log contradicts. If it has lowered chances, the likeliest now come first."""
+    """Without those that the log does not bear out. Hunches come last, or where none is sure, the least likely."""
 
     def stands(outcome: Outcome) -> bool:
         changes, evidence, overlap = as_levers(outcome.changes), outcome.evidence, question.overlap
@@ -130,13 +129,23 @@ def _standing(question: Question, found: list[Explanation]) -> list[Explanation]
             return False
         if overlap is None or not any(each.feature.name in question.unnamed for each in changes):
             return True
-        if (outcome.probability or 0.0) < _LONG_SHOT and evidence.verdict is not Verdict.AGREES:
+        least = _EVEN if _is_hunch(question, outcome) else _LONG_SHOT
+        if (outcome.probability or 0.0) < least and evidence.verdict is not Verdict.AGREES:
             return False
         return evidence.overlap and not overlap.is_unheard_of(changes, evidence)
 
-    left = [each for each in found if stands(each.outcome)]
+    left = sorted(
+        (each for each in found if stands(each.outcome)), key=lambda each: _is_hunch(question, each.outcome)
+    )
     reaching = [each for each in left if _chance(each) >= question.confidence]
     return reaching or sorted(left, key=lambda each: -_chance(each))
+
+
+def _is_hunch(question: Question, outcome: Outcome) -> bool:
+    """Work for another person, unasked and not borne out: the best of many may only have been the luckiest."""
+    people = {*question.precedents.record.people} & {*question.unnamed}
+    changed = {each.feature.name for each in outcome.changes}
+    return outcome.evidence.verdict is not Verdict.AGREES and not people.isdisjoint(changed)
 
 
 def _chance(explanation: Explanation) -> float:

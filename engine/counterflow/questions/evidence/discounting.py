@@ -11,7 +11,7 @@ from counterflow.features.table import SituationTable
 from counterflow.features.timeline import Step
 from counterflow.questions.evidence.habits import HiddenCause
 from counterflow.replay.predictor import Predictor, Twins
-from counterflow.values import Floats, Ints
+from counterflow.values import Floats, Ints, Kind, Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +33,11 @@ class Discounted:
 
     def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
         twins = self.inner.abduct(situations, rough)
-        numeric = situations[situations.target].feature.scale.numeric
+        scale = situations[situations.target].feature.scale
         for cause in self.hidden:
             column = situations[cause.lever]
             as_it_was = np.where(column.observed, column.values, np.nan)
-            twins = _Twins(twins, cause, as_it_was, situations.target, numeric)
+            twins = _Twins(twins, cause, as_it_was, situations.target, scale)
         return twins
 
 
@@ -47,11 +47,11 @@ class _Twins:
     cause: HiddenCause
     as_it_was: Floats
     target: str
-    numeric: bool
+    scale: Scale
 
     def take(self, situations: Ints) -> Self:
         inner, as_it_was = self.inner.take(situations), self.as_it_was[situations]
-        return type(self)(inner, self.cause, as_it_was, self.target, self.numeric)
+        return type(self)(inner, self.cause, as_it_was, self.target, self.scale)
 
     def timelines(self, changes: Mapping[str, Floats], draws: Ints) -> list[tuple[Step, ...]]:
         return self.inner.timelines(changes, draws)
@@ -65,8 +65,9 @@ class _Twins:
         without, claimed = self.inner.replay(held, [self.target])[self.target], drawn[self.target]
         members = max(claimed.shape[-2], without.shape[-2])
         ranks = ((np.arange(members) + 0.5) / members)[:, None]
-        if not self.numeric:
+        if not self.scale.numeric:
             return drawn | {self.target: np.where(ranks < self.cause.share, claimed, without)}
         errors = np.array([[NormalDist().inv_cdf(rank)] for rank in ranks[:, 0].tolist()])
         shares = np.clip(self.cause.share + self.cause.error * errors, 0, 1)
-        return drawn | {self.target: without + shares * (claimed - without)}
+        kept = without + shares * (claimed - without)
+        return drawn | {self.target: np.rint(kept) if self.scale.kind is Kind.COUNT else kept}
