@@ -66,8 +66,13 @@ class Charts:
             self._known.clear()
         visits = self.router.route(variant, counts)
         last = {visit.activity: i for i, visit in enumerate(visits) if not visit.hidden}
-        found = np.zeros((len(visits), 4 + _MOST_AWAITED), dtype=np.int64)
-        for i, (visit, awaited) in enumerate(zip(visits, self.router.awaits(variant, visits), strict=True)):
-            fields = *visit, last.get(visit.activity) == i, *(j + 1 for j in awaited[:_MOST_AWAITED])
-            found[i, : len(fields)] = fields
+        none = [-1] * _MOST_AWAITED
+        rows = [
+            (*visit, last.get(visit.activity) == i, *(awaited + none)[:_MOST_AWAITED])
+            for i, (visit, awaited) in enumerate(
+                zip(visits, self.router.awaits(variant, visits), strict=True)
+            )
+        ]
+        found = np.array(rows, dtype=np.int64).reshape(-1, 4 + _MOST_AWAITED)
+        found[:, 4:] += 1
         return self._known.setdefault(key, found)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from counterflow.profile.order import Order
-from counterflow.values import Bools, Ints
+from counterflow.values import Ints
 
 _MOST_ADDED = 12  # instances of one activity
 
@@ -85,9 +85,12 @@ class Router:
         return [by_step[step] for step in self.steps.tolist()]
 
     @cached_property
-    def _of_one_loop(self) -> Bools:
+    def _follows(self) -> tuple[list[list[bool]], list[list[bool]]]:
+        """For each step, the activities that it comes after: where they really happened, and where they are added."""
         order = self.order
-        return order.loops_to | order.loops_to.T | order.brings | order.brings.T
+        usual = (order.precedes & ~order.beside) | np.eye(len(order.precedes), dtype=bool)
+        of_one_loop = order.loops_to | order.loops_to.T | order.brings | order.brings.T
+        return usual[self.steps].T.tolist(), (usual | of_one_loop)[self.steps].T.tolist()
 
     def _dropped(self, trace: tuple[int, ...], counts: Mapping[int, int]) -> set[int]:
         """Later rounds go first. An activity that is skipped altogether takes its branch along, but no round
@@ -128,11 +131,11 @@ class Router:
         waiting = sorted(zip(added, rank.tolist(), strict=True), key=lambda each: (each[0] in had, each[1]))
         for done in range(max(added.values(), default=0)):
             for activity in (activity for activity, _ in waiting if added[activity] > done):
-                others, step = steps[[visit.activity for visit in visits]], steps[activity]
-                is_new = np.array([visit.place < 0 for visit in visits], dtype=bool)
-                before = order.precedes[others, step] & ~order.beside[others, step]
-                before |= (others == step) | (is_new & self._of_one_loop[others, step])
-                visits.insert(int(np.flatnonzero(before).max(initial=-1)) + 1, Visit(activity, -1))
+                usual, new = (follows[steps[activity]] for follows in self._follows)
+                at = len(visits)
+                while at and not (new if visits[at - 1].place < 0 else usual)[visits[at - 1].activity]:
+                    at -= 1
+                visits.insert(at, Visit(activity, -1))
         return visits
 
 
