@@ -72,26 +72,16 @@ class Waits:
 def split_waits(instances: Instances, paces: tuple[Pace, ...]) -> Waits:
     """Paces that do not say what is usual yet get that from this log."""
     step, timetable, case = instances.step, instances.timetable, instances.events.log.case
-    personal, pauses = (
-        np.array(flags) for flags in zip(*((p.personal, p.pauses) for p in paces), strict=True)
-    )
-    delays = np.array([pace.delay for pace in paces])
+    flags = [(pace.personal, pace.pauses, pace.on_wall, pace.any_hour, bool(pace.crew)) for pace in paces]
+    personal, pauses, on_wall, any_hour, in_shifts = np.array(flags).T
+    delays, clocks = np.array([pace.delay for pace in paces]), instances.clock_of_step * ~any_hour
+    hours = np.where(personal[step], instances.person_clock, clocks[step])
+    clock, opens = hours * ~on_wall[step], hours * on_wall[step]
+    work_clock = np.where(in_shifts[step], instances.person_clock, hours * pauses[step])
+
     joined = instances.joined(delays)
-    clocks = instances.clock_of_step * ~np.array([pace.any_hour for pace in paces])
-    clock = np.where(personal[step], instances.person_clock, clocks[step])
-    on_wall = np.array([pace.on_wall for pace in paces])
-    work_clock, opens, clock = clock * pauses[step], clock * on_wall[step], clock * ~on_wall[step]
-    lines = _Lines(instances, joined)
-    firsts, of_people = np.full((2, len(paces)), -1)
-    line, place = np.full((2, len(step)), -1)
-    for number, pace in enumerate(paces):
-        if pace.queue and len(rows := instances.waiting(number)) >= _FEWEST:
-            firsts[number], places = lines.added(number, pace.queue)
-            line[rows] = firsts[number] + (instances.line(pace.queue.key)[rows] if pace.queue.key else 0)
-            place[rows] = places[rows]
-            if instances.rhythm.people:
-                of_people[number] = firsts[number] if pace.personal else lines.added(number, _ONE_PERSON)[0]
-    backlog, at = lines.backlog(), np.flatnonzero(line >= 0)
+    lines = _Lines(instances, joined, paces)
+    backlog, line, place, at = lines.backlog(), lines.line, lines.place, np.flatnonzero(lines.line >= 0)
     joined_at = timetable.read(clock, joined)
     wait = np.maximum(timetable.read(clock, instances.start) - joined_at, 0) * ~instances.follows
     ahead = wait * np.array([_queued_share(pace) for pace in paces])[step]
@@ -99,11 +89,12 @@ def split_waits(instances: Instances, paces: tuple[Pace, ...]) -> Waits:
     ahead[at] = np.maximum(timetable.read(clock[at], turns) - joined_at[at], 0)
     queued = np.minimum(wait, ahead)
     share = np.where(ahead > 1, queued / np.maximum(ahead, 1), 1.0)
-    in_shifts = np.array([bool(pace.crew) for pace in paces])[step]
-    own, at = wait - queued, np.flatnonzero(in_shifts & (not instances.has_starts))
+
+    # With one timestamp the wait holds the work, which in shifts rests while its person is away.
+    own, at = wait - queued, np.flatnonzero(in_shifts[step] & (not instances.has_starts))
     duty, taken_up = instances.person_clock[at], timetable.when(clock[at], joined_at[at] + queued[at])
     own[at] = np.clip(timetable.read(duty, instances.start[at]) - timetable.read(duty, taken_up), 0, own[at])
-    own, work_clock = np.round(own, 2), np.where(in_shifts, instances.person_clock, work_clock)
+    own = np.round(own, 2)
     work = np.round(
         timetable.read(work_clock, instances.end) - timetable.read(work_clock, instances.start), 2
     )
@@ -132,7 +123,7 @@ def split_waits(instances: Instances, paces: tuple[Pace, ...]) -> Waits:
         share=extended(share, 1),
         own=extended(own, usual[1]),
         work=extended(work, usual[2]),
-        line=extended(line, np.where(pooled, firsts, -1)[steps]),
+        line=extended(line, np.where(pooled, lines.firsts, -1)[steps]),
         place=extended(place, -1),
         reading=extended(joined_at + wait, np.nan),
         backlog=backlog,
@@ -140,8 +131,8 @@ def split_waits(instances: Instances, paces: tuple[Pace, ...]) -> Waits:
             [[timetable.clocks.index(each) for each in pace.crew] or [-1] * CREW for pace in paces]
         ),
         blurs=np.array([_blur(instances, number, pace) for number, pace in enumerate(paces)]),
-        lines=firsts,
-        lines_of_people=of_people,
+        lines=lines.firsts,
+        lines_of_people=lines.of_people,
         paces=paces,
     )
 
@@ -186,13 +177,22 @@ def _with_usual(pace: Pace, instances: Instances, step: int, *amounts: Floats) -
 class _Lines:
     """Gathers the lines of all steps. Steps that stand in one queue share them."""
 
-    def __init__(self, instances: Instances, joined: Floats) -> None:
+    def __init__(self, instances: Instances, joined: Floats, paces: tuple[Pace, ...]) -> None:
         self._instances, self._joined = instances, joined
         self._parts = [(np.array([-np.inf]), np.array([-1]), np.zeros(1), np.array([-1]))]
         self._known: dict[tuple[bytes, Queue], tuple[int, Ints]] = {}
         self._lines = 0
+        self.firsts, self.of_people = np.full((2, len(paces)), -1)  # by step
+        self.line, self.place = np.full((2, len(joined)), -1)  # by instance
+        for step, pace in enumerate(paces):
+            if (queue := pace.queue) and len(rows := instances.waiting(step)) >= _FEWEST:
+                first, places = self._added(step, queue)
+                self.firsts[step], self.place[rows] = first, places[rows]
+                self.line[rows] = first + (instances.line(queue.key)[rows] if queue.key else 0)
+                if instances.rhythm.people:
+                    self.of_people[step] = first if pace.personal else self._added(step, _ONE_PERSON)[0]
 
-    def added(self, step: int, queue: Queue) -> tuple[int, Ints]:
+    def _added(self, step: int, queue: Queue) -> tuple[int, Ints]:
         """The first of the queue's lines, and each instance's place in the backlog."""
         instances, members = self._instances, self._instances.members(step, queue.shared)
         name = np.unique(instances.step[members]).tobytes(), replace(queue, doubt=0, shared=False)

@@ -30,7 +30,7 @@ class Replayer:
         return self.model.stable(feature)
 
     def abduct(self, situations: SituationTable, rough: bool = False) -> predictor.Twins:
-        wiring, seed, draws = self.model.wiring, self.model.seed, _ROUGH_DRAWS if rough else _DRAWS
+        wiring, seed = self.model.wiring, self.model.seed
         if self.timeline and not np.isnan(situations.starts).all():  # an imagined case has no trace
             return TimedTwins.of(self.timeline, wiring, situations, seed, rough)
-        return Twins.of(wiring, situations, seed, draws)
+        return Twins.of(wiring, situations, seed, _ROUGH_DRAWS if rough else _DRAWS)

@@ -41,6 +41,7 @@ def draft(
         scale = Scale(Kind.NUMBER)
     required = [parent for parent in required if parent not in structural]
     # How often a step is done bears on its amounts, and parts that overlap bear on the rest; else these say no more.
+    # A further round must not lengthen the real ones, so the target's own time does not follow its count.
     if not (
         np.nanmin(values, initial=0) < 0
         if name == sample.table.target
