@@ -130,24 +130,24 @@ def _singles(trial: Trial) -> tuple[Plans, Plans, Floats]:
     none = trial.nothing[np.zeros(0, dtype=np.int64)]
     strongest, nearest = [none], [none]
     shortlist = np.full((len(trial.levers), _SHORTLIST, count), np.nan)
-    sizes = trial.size(np.eye(len(trial.levers), dtype=bool))
-    for index in range(len(trial.levers)):
-        grid = trial.candidates(index)
-        situations = np.flatnonzero(~np.isnan(grid).all(0))
-        if not len(situations) or sizes[index] > (trial.question.most_changes or np.inf):
+    fits = trial.size(np.eye(len(trial.levers), dtype=bool)) <= (trial.question.most_changes or np.inf)
+    # A wait that only shrinks has one candidate, so they all share a replay.
+    alone, together = (np.flatnonzero(fits & (trial.only_shrinks == each)) for each in (False, True))
+    for group in filter(len, [*alone[:, None], together]):
+        grid = np.stack([trial.candidates(index) for index in group.tolist()], axis=1)
+        member, situations = np.nonzero(~np.isnan(grid).all(0))
+        if not len(situations):
             continue
-        grid = grid[:, situations]
+        grid, added, each = grid[:, member, situations], group[member], np.arange(len(member))
         values = np.full((len(trial.levers), *grid.shape), np.nan)
-        values[index] = grid
-        best, near, merits = _explored(
-            trial, situations, values, ~np.isnan(grid), np.full(len(situations), index)
-        )
+        values[added, :, each] = grid.T
+        best, near, merits = _explored(trial, situations, values, ~np.isnan(grid), added)
         strongest.append(best)
         nearest.append(near)
         top = np.take_along_axis(grid, np.argsort(-merits, axis=0, kind="stable")[1:2], axis=0)
         spread = grid[np.unique(np.linspace(0, len(grid) - 1, _SHORTLIST - 2).astype(int))]
-        picks = np.vstack([best.values[index], top, spread]) if len(grid) > 1 else grid
-        shortlist[index][: len(picks), situations] = picks
+        picks = np.vstack([best.values[added, each], top, spread]) if len(grid) > 1 else grid
+        shortlist[added, : len(picks), situations] = picks.T
     return Plans.joined(strongest), Plans.joined(nearest), shortlist
 
 
