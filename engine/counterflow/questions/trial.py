@@ -17,7 +17,7 @@ from counterflow.questions.waits import Leeway
 from counterflow.replay.predictor import Twins
 from counterflow.values import Bools, Floats, Ints, Kind
 
-_CHUNK = 512
+_CHUNK = 2048
 _FINER = 4
 
 Scorer = Callable[[Floats], tuple[Floats, Floats]]
