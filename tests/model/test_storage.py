@@ -62,9 +62,10 @@ def test_a_model_for_another_target_is_refused(saved):
         Study(saved[0], table=True, target="carrier", model=saved[1]).what_if(1, {"y": 1})
 
 
-def test_a_file_of_format_1_still_opens_whole():
-    """It holds every kind of mechanism. Never write it anew: users have files like it."""
-    folder = Path(__file__).parent / "format_1"
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_of_a_released_format_still_opens_whole(version):
+    """1 holds every kind of mechanism, and 2 a timeline. Never write them anew: users have files like them."""
+    folder = Path(__file__).parent / f"format_{version}"
     expected = json.loads((folder / "expected.json").read_text())
     study = Study(folder / "log.csv", model=folder / "model.json")
     (outcome,) = study.what_if(expected["case"], expected["changes"]).to_dict()["results"]
