@@ -9,10 +9,12 @@ import pandas as pd
 from counterflow.errors import InputError
 from counterflow.features.catalogue import Catalogue
 from counterflow.features.ready_table import ReadyTable
+from counterflow.features.source import FeatureSource
 from counterflow.features.table import SituationTable
 from counterflow.log.event_log import MICROSECONDS, EventLog
 from counterflow.model.saved import SavedModel
 from counterflow.model.selection import EDGES, Selection
+from counterflow.profile.process_profile import ProcessProfile
 from counterflow.questions.fit import Fit
 from counterflow.questions.inquiry import Inquiry
 from counterflow.settings import Settings
@@ -58,12 +60,8 @@ def split(read: EventLog | pd.DataFrame, whole: Inquiry) -> Split:
             f"A check needs at least {_FEWEST} finished cases to learn from and as many that began later, "
             f"and here there are {counts[0]} and {counts[1]}. Use a longer log, or loosen --where."
         )
-    if isinstance(read, EventLog):
-        earlier: EventLog | pd.DataFrame = _only(read, read.first / MICROSECONDS < cut)
-    else:
-        earlier = _rows_of(read, settings, later, table)
     try:
-        learned = Inquiry(Fit(_selection(earlier, None, settings)), settings)
+        learned = Inquiry(Fit(Selection(_earlier(read, whole, later, cut), None, settings)), settings)
         saved = learned.fit.saved
     except InputError as error:
         raise InputError(f"In the earlier cases, which a check learns from: {error}") from error
@@ -75,15 +73,22 @@ def split(read: EventLog | pd.DataFrame, whole: Inquiry) -> Split:
     return Split(Inquiry(fit, applied), later, cut if isinstance(read, EventLog) else np.nan, learned.notes)
 
 
-def _selection(read: EventLog | pd.DataFrame, saved: SavedModel | None, settings: Settings) -> Selection:
+def _selection(read: EventLog | pd.DataFrame, saved: SavedModel, settings: Settings) -> Selection:
     if isinstance(read, EventLog):
-        return Selection(Catalogue(read, settings, saved.profile if saved else None), saved, settings)
+        return Selection(Catalogue(read, settings, saved.profile), saved, settings)
     return Selection(ReadyTable(read, settings), saved, settings)
 
 
-def _rows_of(frame: pd.DataFrame, settings: Settings, later: Bools, table: SituationTable) -> pd.DataFrame:
-    every = ReadyTable(frame, settings.replace(where=())).table(())
-    return frame[pd.Series(every.cases).isin(table.cases[~later]).to_numpy()]
+def _earlier(read: EventLog | pd.DataFrame, whole: Inquiry, later: Bools, cut: float) -> FeatureSource:
+    """Which cases had finished is told by the whole log: without the later ones, it would seem cut off elsewhere."""
+    settings = whole.settings
+    if isinstance(read, EventLog) and (process := whole.base.source.process):
+        profile = process.profile
+        finishing = ProcessProfile(profile.closers or (), profile.closers, profile.stops)
+        return Catalogue(_only(read, read.first / MICROSECONDS < cut), settings, finishing)
+    assert isinstance(read, pd.DataFrame)
+    every, chosen = ReadyTable(read, settings.replace(where=())).table(()), whole.base.selection.table(())
+    return ReadyTable(read[pd.Series(every.cases).isin(chosen.cases[~later]).to_numpy()], settings)
 
 
 def _only(log: EventLog, cases: Bools) -> EventLog:
