@@ -61,7 +61,10 @@ class Overlap:
         if not record.is_choice(name) and self._settles(name):
             return offered
         had, near = self.comparison.precedents(table, name, values)
-        return np.asarray(offered & (had >= np.maximum(record.enough, _EXCEPTIONAL * near)))
+        exceptional = (
+            _EXCEPTIONAL * near * record.is_choice(name)
+        )  # the end of a range is rare, but no exception
+        return np.asarray(offered & (had >= np.maximum(record.enough, exceptional)))
 
     def is_unheard_of(self, changes: Sequence[Change], evidence: Evidence) -> bool:
         """Of a finished plan: whether none of many like cases had its one change, as with a value between tariffs."""
@@ -93,18 +96,20 @@ class Overlap:
 def _gaps(record: Record, lever: str, values: Sequence[float], evidence: float) -> list[list[Gap]]:
     """The kinds of case that never had each value, by `evidence` such as `RULE` or `HINT`.
 
-    A curve carries an amount's effect from some kinds of case to others, so for an amount only the period counts.
+    A curve carries an amount's effect from some kinds of case to others, so for an amount only the period counts,
+    unless the outcome is no number and so shows too little of that curve.
     """
     table, found = record.table, [list[Gap]() for _ in values]
     known, needed = table[lever].observed, evidence / record.independence
     if (gate := table[lever].feature.gate) in table.columns:
         known = known & (table[gate].values > 0)
+    curved = table[table.target].feature.scale.numeric and not record.is_choice(lever)
     # That one person never chooses a value makes it no less possible for their cases.
     earlier = [name for name in record.before([lever]) if name not in record.people]
     seen, wanted = table[lever].values, np.array(values)[:, None]
     # An amount must lie within what such cases had: some had as little, and some as much.
     had = seen == wanted if record.is_choice(lever) else np.vstack([seen <= wanted, seen >= wanted])
-    for name in [PERIOD, ENDING, *earlier] if record.is_choice(lever) else [PERIOD]:
+    for name in [PERIOD] if curved else [PERIOD, ENDING, *earlier]:
         traits = _values(table, name)
         rows = np.flatnonzero(known & ~np.isnan(traits))
         levels, level, sizes = np.unique(traits[rows], return_inverse=True, return_counts=True)
