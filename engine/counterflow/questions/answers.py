@@ -29,8 +29,7 @@ from counterflow.values import Floats, Ints
 _SLIGHT = 0.02  # of the way to the goal
 _NOTICEABLE = 0.1  # of the target's spread, which is less where the goal is far off
 _MOST_FACTS = 3
-_LONG_SHOT = 0.25  # below this chance, an unasked change is dropped where like cases show no gain from it
-_EVEN = 0.5  # the least for a hunch
+_EVEN = 0.5  # the least chance with which a hunch is listed
 
 
 def answers(question: Question, table: SituationTable, rows: Ints) -> list[Answer]:
@@ -129,12 +128,7 @@ def _standing(question: Question, found: list[Explanation]) -> list[Explanation]
             return False
         if overlap is None or not any(each.feature.name in question.unnamed for each in changes):
             return True
-        least = (
-            _LONG_SHOT
-            if evidence.verdict is Verdict.UNCLEAR and evidence.had.met <= evidence.lacked.met
-            else 0.0
-        )
-        if (outcome.probability or 0.0) < (_EVEN if _is_hunch(question, outcome) else least):
+        if _is_hunch(question, outcome) and (outcome.probability or 0.0) < _EVEN:
             return False
         return evidence.overlap and not overlap.is_unheard_of(changes, evidence)
 
