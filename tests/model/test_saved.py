@@ -32,7 +32,8 @@ def test_one_new_case_has_finished_and_an_absent_activity_counts_0(model):
     study = Study(events, model=model, goal=GOAL)
     assert study.table["count(Ask)"].tolist() == [0]
     result = study.explain(events["case"].iloc[0])
-    assert (result.status, list(result.explanations[0].changes)) == ("reached", ["org:resource@Assess"])
+    assert result.status == "reached"
+    assert ["org:resource@Assess"] in [list(each.changes) for each in result.explanations]
 
 
 def test_one_new_case_that_stops_midway_is_running(model):

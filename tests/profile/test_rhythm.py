@@ -121,3 +121,11 @@ def test_a_queue_has_as_many_servers_as_the_log_shows(servers):
     assert (of(process, "Handle")[1].queue.servers, of(process, "Handle")[1].queue.doubt) == (servers, 0)
     assert of(process, "Reply")[1].queue is None
     assert process.waits.own[process.rows("Handle")].max() <= 3 * servers * 3600 + 1
+
+
+def test_hours_that_only_echo_regular_arrivals_are_no_clock():
+    def course(rng):
+        yield "Order", 0
+        yield "Bill", rng.uniform(3, 5) / 24
+
+    assert of(process_of(played(course, apart=1)), "Bill")[0] == WALL

@@ -13,7 +13,6 @@ from counterflow.present import export
 from counterflow.present.blocks import Paragraph, printable
 from counterflow.present.explanations import Explanations, closing
 from counterflow.present.overview import Overview
-from counterflow.present.report import Report
 from counterflow.present.results import Result
 from counterflow.present.view import Json, View
 from counterflow.questions.choosing import worst
@@ -48,7 +47,11 @@ def deliver(view: View, notes: Iterable[str], as_json: bool, path: Path | None) 
 def stream(study: Study, whole_log: bool, as_json: bool, output: Path | None, report: Path | None) -> None:
     """Explain in one pass that keeps no batch. Each file appears when it is complete."""
     context = study.context
-    summariser, page = context.details.summariser(whole_log), Report(context, whole_log)
+    summariser = context.details.summariser(whole_log)
+    if report:
+        from counterflow.present.report import Report
+
+        page = Report(context, whole_log)
     overview = cache(lambda: Overview(context, summariser.summary()))
 
     def rest() -> Json:
@@ -67,7 +70,8 @@ def stream(study: Study, whole_log: bool, as_json: bool, output: Path | None, re
                 sinks.append(screen.enter_context(_all_afterwards()))
             for batch in _batches(study, whole_log):
                 summariser.add(result.answer for result in batch)
-                page.add(batch if report else ())
+                if report:
+                    page.add(batch)
                 for sink in sinks:
                     sink(batch)
             if report:

@@ -25,6 +25,8 @@ _NEARLY_ALWAYS = 0.87  # a clock that is open for more than six days' hours has 
 _UNSEEN = 0.5  # log-likelihood against a slot being open in which nothing ever waited
 _BUSY_DAY = 8  # events. A day that expects so many has none by chance once in 3,000
 _LONGEST_RUN = 1800.0  # seconds
+_LONG_WAIT = 7200.0  # seconds; shorter ones seldom run into closed hours
+_HELD_OVER = 0.1  # of long waits, at least, would end in hours that are really closed
 _FAR = 8e9  # seconds around the log in which a clock can be read
 _TIMETABLE_DAYS = 80 * 365  # on either side of the log's middle; beyond them every clock runs like the wall's
 _STRAY_DATES = 0.0001  # of the events, at either end of the log
@@ -114,6 +116,18 @@ def learn_clock(local: Floats, known: Sequence[Clock], whole_days: bool) -> Cloc
         _likelihood(used, slots) - price if _plausible(slots, events) else -np.inf for slots, price in rivals
     ]
     return Clock.of(rivals[int(np.argmax(scores))][0])
+
+
+def is_inherited(clock: Clock, local: Floats, waits: Floats) -> bool:
+    """Whether long waits would end in these hours in any order: the hours are then only those of the arrivals."""
+    if clock.is_run or np.median(waits) < _LONG_WAIT:
+        return False
+    swapped = local - waits + np.random.default_rng(0).permutation(waits)
+    real, by_chance = (
+        clock.slots[((times + _TO_MONDAY) // SLOT).astype(np.int64) % _PER_WEEK].mean()
+        for times in (local, swapped)
+    )
+    return bool(by_chance >= real - _HELD_OVER)
 
 
 def widened(clock: Clock, local: Floats, waits: Floats) -> Clock:

@@ -7,7 +7,16 @@ import numpy as np
 import pandas as pd
 
 from counterflow.log.event_log import MICROSECONDS, RESOURCE
-from counterflow.profile.clocks import WALL, Clock, Timetable, Zone, closed_days, learn_clock, widened
+from counterflow.profile.clocks import (
+    WALL,
+    Clock,
+    Timetable,
+    Zone,
+    closed_days,
+    is_inherited,
+    learn_clock,
+    widened,
+)
 from counterflow.profile.events import Events
 from counterflow.profile.order import Order, awaited, learn_order, ready_times
 from counterflow.profile.timers import Timers
@@ -51,7 +60,7 @@ def learn_rhythm(events: Events, timers: Timers, finished: Bools) -> Rhythm:
         # A step that comes whole days after another has the other's hours, and none of its own.
         if np.mean((waits > 0) & (waits % DAY == 0)) > _ALL_BUT_SLIPS * np.mean(waits > 0) > 1 / 2:
             return WALL
-        return widened(clock, local[rows], waits)
+        return WALL if is_inherited(clock, local[rows], waits) else widened(clock, local[rows], waits)
 
     clocks = [clock_of(events.by_activity[name], common) for name in order.names]
     step = order.numbers(events.log.activities)[events.log.activity]
