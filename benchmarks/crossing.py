@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import jpype
 
 from counterflow.log.read import read_log
-from counterflow_bridge import installer, jars, jvm
+from counterflow_bridge import jars, jvm, package
 from counterflow_bridge.prom_home import find_home
 
 EVENTS_PER_CASE = 10
@@ -52,7 +52,7 @@ def best(work):
 
 
 def measure(folder, events):
-    prom = installer.compile_classpath(find_home(Path(os.environ["PROM_HOME"])))
+    prom = package.compile_classpath(find_home(Path(os.environ["PROM_HOME"])))
     jar, xes = folder / "bridge.jar", folder / "log.xes"
     jars.build_jar(jar, jars.sources(jars.BRIDGE, jars.FLATTENING), prom)
     jvm.start([jar, *prom], "-Xmx6g")
