@@ -1,6 +1,7 @@
 """All that the search knows of a model. Causal and correlational models both fit it."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Protocol, Self
 
 from counterflow.features.table import SituationTable
@@ -38,3 +39,20 @@ class Predictor(Protocol):
 
     def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
         """`rough` twins may have fewer draws, enough to tell which candidates are worth a closer look."""
+
+
+@dataclass(frozen=True, eq=False)
+class Wrapping:
+    """What a predictor shares with the one whose replays it alters."""
+
+    inner: Predictor
+
+    @property
+    def exact(self) -> bool:
+        return self.inner.exact
+
+    def paths(self, feature: str) -> list[tuple[str, ...]]:
+        return self.inner.paths(feature)
+
+    def stable(self, feature: str) -> bool:
+        return self.inner.stable(feature)

@@ -8,26 +8,15 @@ import numpy as np
 
 from counterflow.features.table import Cell, SituationTable
 from counterflow.features.timeline import Step
-from counterflow.replay.predictor import Predictor, Twins
+from counterflow.replay.predictor import Twins, Wrapping
 from counterflow.values import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class UnknownLevels:
+class UnknownLevels(Wrapping):
     """A `Predictor` that draws a known level in place of each unknown one, so that its answers spread."""
 
-    inner: Predictor
     known: Mapping[str, int]  # how many of a feature's levels the model knows; the others come after them
-
-    @property
-    def exact(self) -> bool:
-        return self.inner.exact
-
-    def paths(self, feature: str) -> list[tuple[str, ...]]:
-        return self.inner.paths(feature)
-
-    def stable(self, feature: str) -> bool:
-        return self.inner.stable(feature)
 
     def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
         columns, strangers = dict(situations.columns), {}

@@ -10,26 +10,15 @@ import numpy as np
 from counterflow.features.table import SituationTable
 from counterflow.features.timeline import Step
 from counterflow.questions.evidence.habits import HiddenCause
-from counterflow.replay.predictor import Predictor, Twins
+from counterflow.replay.predictor import Twins, Wrapping
 from counterflow.values import Floats, Ints, Kind, Scale
 
 
 @dataclass(frozen=True, eq=False)
-class Discounted:
+class Discounted(Wrapping):
     """A `Predictor`. The decider's own effect is discounted too, as a model mistakes the hidden cause for it."""
 
-    inner: Predictor
     hidden: Sequence[HiddenCause]
-
-    @property
-    def exact(self) -> bool:
-        return self.inner.exact
-
-    def paths(self, feature: str) -> list[tuple[str, ...]]:
-        return self.inner.paths(feature)
-
-    def stable(self, feature: str) -> bool:
-        return self.inner.stable(feature)
 
     def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
         twins = self.inner.abduct(situations, rough)
