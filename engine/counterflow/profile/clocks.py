@@ -93,12 +93,17 @@ def weekday(days: Ints) -> Ints:
     return (days + 3) % 7
 
 
+def _slot(local: Floats) -> Ints:
+    """Counted from a Monday."""
+    return ((local + _TO_MONDAY) // SLOT).astype(np.int64)
+
+
 def learn_clock(local: Floats, known: Sequence[Clock], whole_days: bool) -> Clock:
     """The hours in which the local times fall: those of a `known` clock, unless others fit clearly better.
 
     Each slot of each week counts once, so a batch or the rush at opening time weighs no more than one event.
     """
-    slot = ((local + _TO_MONDAY) // SLOT).astype(np.int64)
+    slot = _slot(local)
     used = np.bincount(pd.unique(slot) % _PER_WEEK, minlength=_PER_WEEK).astype(float)
     events = np.bincount(slot % _PER_WEEK, minlength=_PER_WEEK).astype(float)
     by_day = used.reshape(7, _PER_DAY).sum(axis=1)
@@ -123,10 +128,7 @@ def is_inherited(clock: Clock, local: Floats, waits: Floats) -> bool:
     if clock.is_run or np.median(waits) < _LONG_WAIT:
         return False
     swapped = local - waits + np.random.default_rng(0).permutation(waits)
-    real, by_chance = (
-        clock.slots[((times + _TO_MONDAY) // SLOT).astype(np.int64) % _PER_WEEK].mean()
-        for times in (local, swapped)
-    )
+    real, by_chance = (clock.slots[_slot(times) % _PER_WEEK].mean() for times in (local, swapped))
     return bool(by_chance >= real - _HELD_OVER)
 
 
@@ -134,8 +136,8 @@ def widened(clock: Clock, local: Floats, waits: Floats) -> Clock:
     """Also open in the quiet hours in which whatever was waiting got done: little was left to do in them."""
     if clock == WALL or len(local) < _FEWEST:
         return clock
-    last = np.sort(((local + _TO_MONDAY) // SLOT).astype(np.int64))
-    first = np.sort(((local - waits + _TO_MONDAY) // SLOT).astype(np.int64))
+    last = np.sort(_slot(local))
+    first = np.sort(_slot(local - waits))
     apart = first[1:] > last[:-1]
     begins, stops = first[np.append(True, apart)], last[np.append(apart, True)] + 1
     edges = np.bincount(begins % _PER_WEEK, minlength=_PER_WEEK) - np.bincount(
