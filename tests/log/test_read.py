@@ -229,7 +229,7 @@ def test_other_tools_files_are_read_whole_or_refused_by_name(data):
         ("case,activity", "log.xlsx", "as a workbook"),
         ("case,activity", "log.parquet", "as Parquet"),
         ("case,activity", "log.xes", "not valid XML"),
-        (gzip.compress(b"case,activity,timestamp\n" * 50)[:-9], "log.csv.gz", "cut off"),
+        (gzip.compress(b"case,activity,timestamp\n" * 50, mtime=0)[:-9], "log.csv.gz", "cut off"),
     ],
 )
 def test_what_is_no_log_is_refused(log_of, content, name, message):
