@@ -43,3 +43,9 @@ def test_advice_that_works_less_holds_in_part(log_of):
 def test_a_short_log_is_refused(log_of):
     with pytest.raises(InputError, match="at least 30 finished cases"):
         checked(log_of, later_effect=4, count=60)
+
+
+def test_a_log_whose_cases_were_picked_by_when_they_closed_is_checked(data):
+    study = Study(data / "logs" / "bpic2013_incidents.xes.gz", target="duration()", goal="<= 10d", sample=5)
+    split = study.check().to_dict()["split"]
+    assert split["earlier"] + split["later"] == 7554
