@@ -20,6 +20,7 @@ from counterflow.model.mechanisms.composite import Gated, LaidOut, Mixture, Summ
 from counterflow.model.mechanisms.contract import Seen
 from counterflow.model.mechanisms.discrete import Choice, Repeats, Threshold
 from counterflow.model.mechanisms.given import Given
+from counterflow.model.mechanisms.long_waits import Scaled
 from counterflow.model.mechanisms.numbers import Domain, Link, Number
 from counterflow.model.mechanisms.streams import Draws
 from counterflow.model.mechanisms.terms import Factor, Regression
@@ -61,6 +62,7 @@ _TAGS: dict[str, type] = {
     "choice": Choice,
     "gated": Gated,
     "total": Total,
+    "scaled": Scaled,
     "summed": Summed,
     "laid out": LaidOut,
     "mixture": Mixture,

@@ -13,9 +13,11 @@ from counterflow.model.mechanisms.discrete import Choice, Repeats, Threshold
 from counterflow.model.mechanisms.equations import parse_equations
 from counterflow.model.mechanisms.given import Given
 from counterflow.model.mechanisms.ladder import draft, mixed
+from counterflow.model.mechanisms.long_waits import Scaled
 from counterflow.model.mechanisms.numbers import Number
 from counterflow.model.mechanisms.sample import Sample
 from counterflow.model.mechanisms.streams import Draws, situation_keys
+from counterflow.model.mechanisms.terms import Factor, Regression
 from counterflow.values import Kind, Scale
 
 ROWS, MEMBERS = 1500, 8
@@ -73,6 +75,7 @@ CASES = {
         {"gate": "count", "total": True},
         lambda values: (values > 0) == (COUNT > 0),
     ),
+    "scaled": (Scaled, lambda x: np.exp(x - 3 + 0.3 * NORMAL), {}, lambda values: values > 0),
     "sum": (Summed, lambda x: x + np.exp(0.3 * NORMAL), {}, lambda values: values > 0),
     "mixture": (Mixture, lambda x: 3 * x + NORMAL, {}, np.isfinite),
     "given": (Given, lambda x: x**2 + NORMAL, {}, np.isfinite),
@@ -94,6 +97,9 @@ def fitted(request, tabulate):
     sample, members = Sample(table, 0, MEMBERS), np.arange(MEMBERS)
     if kind is Given:
         mechanism = Given.of(parse_equations("y = x^2 + noise", str, "text")["y"], table)
+    elif kind is Scaled:
+        factor = Regression(((Factor("x", "line", 3.0),),), np.ones((1, MEMBERS)), np.zeros(MEMBERS))
+        mechanism = Scaled(draft(sample, "y", []).build(members), ("x",), factor)
     elif kind is Mixture:
         mechanism = mixed([draft(sample, "y", ["x"]).build] * 2, members % 2, members)
     else:

@@ -18,6 +18,7 @@ from counterflow.model.mechanisms.streams import generator
 from counterflow.model.mechanisms.terms import Regression, Term
 from counterflow.values import Bools, Floats, Ints
 
+NEXT_TO_NOTHING = 0.05  # of the mean
 _MOST_REPEATS = 12
 _FEWEST_EXCEPTIONS = 5
 
@@ -222,7 +223,7 @@ class Forms:
         mean = float(self.values.mean())
         if self.values.min() > 0 and np.quantile(self.values, 0.1) >= 0.005 * mean:
             return 0.0
-        return max(0.05 * mean, self._width)
+        return max(NEXT_TO_NOTHING * mean, self._width)
 
 
 def _skew(values: Floats) -> float:

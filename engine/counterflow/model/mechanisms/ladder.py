@@ -12,6 +12,7 @@ from counterflow.model.mechanisms.contract import Mechanism
 from counterflow.model.mechanisms.design import PLAIN, Design, parents
 from counterflow.model.mechanisms.fitting import RARE, THOROUGH
 from counterflow.model.mechanisms.forms import Draft, Forms
+from counterflow.model.mechanisms.long_waits import with_long_waits
 from counterflow.model.mechanisms.sample import Sample
 from counterflow.values import Floats, Ints, Kind, Scale
 
@@ -64,6 +65,8 @@ def draft(
         if rough or not max(40, rows.sum() / 8) <= recorded.sum() < rows.sum():
             break
         rows = recorded
+    if feature.wait and not rough and name != sample.table.target:
+        found = with_long_waits(found, forms)
     if wrap is None:
         return found
     return replace(found, parents=found.parents | {*structural}, build=lambda m: wrap(found.build(m)))
