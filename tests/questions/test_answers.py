@@ -145,3 +145,13 @@ def test_whether_a_sensitive_attribute_decided(bias, decisive):
     assert all(
         c.feature.name not in ("group", "title") for each in answer.explanations for c in each.outcome.changes
     )
+
+
+def test_a_long_shot_is_listed_only_for_a_lever_that_was_named(log_of):
+    random = np.random.default_rng(0)
+    fast = random.random(8000) < 0.5
+    lost = random.random(8000) < np.where(fast, 0.89, 0.95)
+    log = log_of(1.0 * lost, {"Lane": np.where(fast, "fast", "slow")})
+    study, case = Study(log, target="Cost@Close", goal="<= 0"), f"c{np.argmax(lost & ~fast)}"
+    assert not study.explain(case).explanations
+    assert study.replace(actionable=["Lane@Decide"]).explain(case).explanations[0].probability < 0.1

@@ -137,3 +137,48 @@ def test_a_log_of_starts_alone_spends_its_time_in_the_state_that_began():
         Study(events, target="duration()", goal="<= 1d").explain(1).to_dict()["results"][0]["time_spent"]
     )
     assert (spent["name"], spent["seconds"]) == ("total_duration(In Review)", 5 * DAY)
+
+
+def test_a_cause_of_the_long_waits_is_found_where_most_are_next_to_nothing(tmp_path):
+    savings = {}
+
+    def course(rng):
+        fast, at_once = rng.random() < 0.5, rng.random() < 0.75
+        wait = rng.lognormal(-7, 1.5) if at_once else rng.lognormal(2, 0.7) / (1 + fast)
+        savings[str(len(savings))] = 0 if fast or at_once else wait / 2
+        yield from [("Open", 0), ("Sort", rng.uniform(0.1, 0.3), {"Lane": "fast" if fast else "slow"})]
+        yield from [("Decide", wait), ("Close", rng.uniform(0.1, 0.3))]
+
+    study = Study(played(course, 900), target="duration()")
+    study.model.save(tmp_path / "model.json")
+    study = study.replace(model=tmp_path / "model.json")
+    late = [case for case, saving in savings.items() if saving][:60]
+    results = study.what_if(late, {"Lane@Sort": "fast"}).to_dict()["results"]
+    said = np.mean([each["observed"] - each["predicted"] for each in results]) / DAY
+    assert said == pytest.approx(np.mean([savings[case] for case in late]), rel=0.25)
+
+
+def chased(rng):
+    yield from [("Open", 0), ("Offer", rng.uniform(0.1, 0.3))]
+    for _ in range(calls := rng.integers(1, 7)):
+        yield "Call", rng.lognormal(0, 0.8)
+    yield "Close", rng.uniform(0.1, 0.3), {"Cost": round(10 * calls + rng.normal(), 1)}
+
+
+def test_stopping_work_sooner_comes_after_the_waits():
+    study = Study(played(chased, 600), target="duration()", goal="<= 7d")
+    lists = [
+        ["count(Call)" in each["changes"] for each in result["explanations"]]
+        for result in study.explain_all().to_dict()["results"]
+        if result["status"] == "reached"
+    ]
+    assert any(len(set(fewer_calls)) == 2 for fewer_calls in lists)
+    assert all(fewer_calls == sorted(fewer_calls) for fewer_calls in lists)
+
+
+def test_waits_that_add_up_over_rounds_are_a_lever_only_for_a_time():
+    def is_lever(target):
+        features = Study(played(chased, 600), target=target).levers().features
+        return next(each["lever"] for each in features if each["name"] == "total_duration(Call)")
+
+    assert is_lever("duration()") and not is_lever("Cost@Close")

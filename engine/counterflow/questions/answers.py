@@ -29,7 +29,7 @@ from counterflow.values import Floats, Ints
 _SLIGHT = 0.02  # of the way to the goal
 _NOTICEABLE = 0.1  # of the target's spread, which is less where the goal is far off
 _MOST_FACTS = 3
-_EVEN = 0.5  # the least chance with which a hunch is listed
+_LONG_SHOT = 0.1  # advice that nobody asked for and is less likely than this is no advice
 
 
 def answers(question: Question, table: SituationTable, rows: Ints) -> list[Answer]:
@@ -120,7 +120,7 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
 
 
 def _standing(question: Question, found: list[Explanation]) -> list[Explanation]:
-    """Without those that the log does not bear out. Hunches come last, or where none is sure, the least likely."""
+    """Without those that the log does not bear out. Last come the doubtful or, if none is sure, the unlikely."""
 
     def stands(outcome: Outcome) -> bool:
         changes, evidence, overlap = as_levers(outcome.changes), outcome.evidence, question.overlap
@@ -128,13 +128,15 @@ def _standing(question: Question, found: list[Explanation]) -> list[Explanation]
             return False
         if overlap is None or not any(each.feature.name in question.unnamed for each in changes):
             return True
-        if _is_hunch(question, outcome) and (outcome.probability or 0.0) < _EVEN:
+        least = question.confidence if _is_hunch(question, outcome) else min(_LONG_SHOT, question.confidence)
+        if (outcome.probability or 0.0) < least:
             return False
         return evidence.overlap and not overlap.is_unheard_of(changes, evidence)
 
-    left = sorted(
-        (each for each in found if stands(each.outcome)), key=lambda each: _is_hunch(question, each.outcome)
-    )
+    def doubts(each: Explanation) -> tuple[bool, bool]:
+        return _is_hunch(question, each.outcome), _shows_no_gain(question, each.outcome)
+
+    left = sorted((each for each in found if stands(each.outcome)), key=doubts)
     reaching = [each for each in left if _chance(each) >= question.confidence]
     return reaching or sorted(left, key=lambda each: -_chance(each))
 
@@ -144,6 +146,13 @@ def _is_hunch(question: Question, outcome: Outcome) -> bool:
     people = {*question.precedents.record.people} & {*question.unnamed}
     changed = {each.feature.name for each in outcome.changes}
     return outcome.evidence.verdict is not Verdict.AGREES and not people.isdisjoint(changed)
+
+
+def _shows_no_gain(question: Question, outcome: Outcome) -> bool:
+    """An unasked decision with which similar cases did no better. A shorter wait saves its time in any case."""
+    changed, evidence = (each.feature for each in as_levers(outcome.changes)), outcome.evidence
+    is_unasked = any(feature.name in question.unnamed and not feature.part for feature in changed)
+    return is_unasked and evidence.verdict is Verdict.UNCLEAR and evidence.had.met <= evidence.lacked.met
 
 
 def _chance(explanation: Explanation) -> float:

@@ -62,6 +62,7 @@ class Posing:
             refused={**self.refused, **{name: refused[name] for name in refused if name in named}, **void},
             unnamed=frozenset() if settings.table else frozenset(pulled) - named,
             assumed=frozenset(name for name in self.levers if roles[name].assumed),
+            going_on=frozenset(name for name in self.levers if roles[name].goes_on),
             sensitive=[self._lever(fit.source.resolve(name), {}) for name in settings.sensitive],
             causes=self._causes() if settings.predictor is None else (),
             facts={name: roles[name].reason for name in fit.names if self._is_telling_fact(name)},

@@ -34,6 +34,7 @@ class Question:
     refused: Mapping[str, str] = field(default_factory=dict)  # levers that the user named in vain, and why
     unnamed: Collection[str] = ()  # levers that the user did not name, which keep to what like cases had
     assumed: Collection[str] = ()  # decisions that may be findings
+    going_on: Collection[str] = ()  # unnamed counts of work that is taken up again until it is done
     sensitive: Sequence[Lever] = ()
     causes: Sequence[str] = ()  # of the target, in causal order
     facts: Mapping[str, str] = field(

@@ -38,7 +38,7 @@ def search(trial: Trial) -> Findings:
     promising = promising[promising.chance >= leading[promising.situation] - _ROUGH_ERROR]
     enough = Plans.joined([nearest, strongest[strongest.chance >= confidence]])
     enough = enough[
-        first_of(enough.situation, 2 * k + _FINALISTS, _hurries(trial, enough), enough.used.sum(0))
+        first_of(enough.situation, 2 * k + _FINALISTS, _resort(trial, enough), enough.used.sum(0))
     ]
     finalists = trial.scored(enough.situation, enough.values)
     # The others are judged only where those did not hold.
@@ -51,9 +51,10 @@ def search(trial: Trial) -> Findings:
     return Findings(listed, trial.scored(closest.situation, closest.values), cut_off)
 
 
-def _hurries(trial: Trial, plans: Plans) -> Ints:
-    """1 for a plan that changes a wait."""
-    return np.asarray(plans.used[trial.waits].any(0), dtype=np.int64)
+def _resort(trial: Trial, plans: Plans) -> Ints:
+    """Decisions come first, then plans that change a wait, and last those that only stop some work sooner."""
+    going_on = [lever.name in trial.question.going_on for lever in trial.levers]
+    return np.where((plans.values[going_on] > 0).any(0), 2, plans.used[trial.waits].any(0))
 
 
 def _found(trial: Trial) -> tuple[Plans, Plans, Bools]:
@@ -62,7 +63,7 @@ def _found(trial: Trial) -> tuple[Plans, Plans, Bools]:
     Decisions are tried without the waits first, or a wait that is enough would end the search for them.
     """
     singles, near, shortlist = _singles(trial)
-    decisions = singles[_hurries(trial, singles) == 0]
+    decisions = singles[_resort(trial, singles) == 0]
     strongest, nearest, cut_off = _grown(trial, decisions, shortlist)
     if len(decisions) < len(singles):
         so_far = Plans.joined([singles, *strongest])
@@ -231,7 +232,7 @@ def _selected(trial: Trial, plans: Plans) -> Plans:
         plans.situation,
         len(plans),
         doubt,
-        _hurries(trial, plans),
+        _resort(trial, plans),
         trial.size(plans.used),
         distance,
         -plans.merit,

@@ -85,7 +85,10 @@ def _in_a_log(column: Column, table: SituationTable, process: Process, attribute
             return Assessment(
                 Role.FACT, f"{step} comes long after most cases are over, so nobody waits for it"
             )
-        return time_role(column, table[table.target], step and attributes.measured_by(step))
+        found = time_role(column, table[table.target], step and attributes.measured_by(step))
+        if table[table.target].feature.nature is not Nature.TIME and _is_mostly_repeated(feature, table):
+            return found.refused("it adds up over several rounds, which tells how the case went on")
+        return found
     if feature.nature is Nature.OCCURRENCE and step:
         return _of_count(column, step, process, attributes)
     if feature.attribute is None:
@@ -103,10 +106,15 @@ def _of_person(feature: Feature, table: SituationTable) -> Assessment:
     found = Assessment(
         Role.PERSON, "it says who does the work" if feature.activity else "it says who owns the case"
     )
-    counts = table[feature.gate].values if feature.gate in table.columns and feature.gate else np.zeros(0)
-    if 2 * np.sum(counts > 1) > np.sum(counts > 0):
+    if _is_mostly_repeated(feature, table):
         return found.refused("it is who did the last of several rounds, which tells how the case went on")
     return found
+
+
+def _is_mostly_repeated(feature: Feature, table: SituationTable) -> bool:
+    """Of the step that a feature is measured at, in the cases that have it."""
+    counts = table[feature.gate].values if feature.gate in table.columns and feature.gate else np.zeros(0)
+    return bool(2 * np.sum(counts > 1) > np.sum(counts > 0))
 
 
 def _of_event_attribute(
@@ -135,14 +143,22 @@ def _of_count(column: Column, step: str, process: Process, attributes: Attribute
         return Assessment(Role.HINDSIGHT, "it is mostly recorded in one act with how the case ends")
     if measurement := attributes.measured_by(step):
         return Assessment(Role.FACT, f"it is how often {measurement} was measured")
+    goes_on = _follows_itself(step, process)
     if optional:
-        return Assessment(Role.DECISION, "some cases do without it")
+        return Assessment(Role.DECISION, "some cases do without it", goes_on=goes_on)
     if repeated:
-        return Assessment(Role.DECISION, "some cases repeat it", required=True)
+        return Assessment(Role.DECISION, "some cases repeat it", required=True, goes_on=goes_on)
     deciding = column.feature.ending
     return Assessment(
         Role.FACT, "without it, a case ends otherwise" if deciding else "nearly every case does it once"
     )
+
+
+def _follows_itself(step: str, process: Process) -> bool:
+    """Whether most of its repeats come with no other step since the last."""
+    rows = process.rows(step)
+    is_repeat = np.diff(process.log.case[rows]) == 0
+    return bool(2 * np.sum(is_repeat & (np.diff(rows) == 1)) > is_repeat.sum())
 
 
 def _is_optional(counts: Floats | Ints) -> bool:

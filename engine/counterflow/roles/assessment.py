@@ -29,6 +29,7 @@ class Assessment:
     stated: bool = False  # by the user, where a detector only proposes
     refusal: str = ""  # why it is no lever here, although its role is one
     required: bool = False  # of a step's count: it may be done less often, but not skipped
+    goes_on: bool = False  # of a step's count: its repeats are mostly one piece of work, taken up again
 
     @property
     def lever(self) -> bool:
