@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from counterflow.model.mechanisms.contract import Mechanism, Uses
+from counterflow.model.mechanisms.members import in_first
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,19 @@ class Wiring:
             if all(each.all() for each in done.values()):
                 break
         return schedule
+
+    def first(self, members: int) -> "Wiring":
+        """Of the first so many members."""
+        if members >= self.members:
+            return self
+        if members not in self._firsts:
+            mechanisms = {name: in_first(each, members) for name, each in self.mechanisms.items()}
+            self._firsts[members] = Wiring(mechanisms, members)
+        return self._firsts[members]
+
+    @cached_property
+    def _firsts(self) -> dict[int, "Wiring"]:
+        return {}
 
     def ancestors(self, names: Iterable[str]) -> set[str]:
         """The features themselves included."""

@@ -73,10 +73,10 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     standing = [_standing(question, each) for each in explanations]
     belied = {i: found[0].outcome for i, found in enumerate(explanations) if found and not standing[i]}
     explanations = standing
-    helpful = attempts[
-        attempts.progress > (trial.nothing.progress + _least_progress(trial))[attempts.situation]
-    ]
-    closest = dict(zip(helpful.situation.tolist(), outcomes(trial, helpful), strict=True)) | belied
+    helpful = attempts[attempts.progress > _least_progress(trial)[attempts.situation]]
+    closest = (
+        dict(zip(helpful.situation.tolist(), outcomes(trial, helpful, scored=False), strict=True)) | belied
+    )
     reached = {
         i for i, found in enumerate(explanations) if found and _chance(found[0]) >= question.confidence
     }

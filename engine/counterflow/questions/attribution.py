@@ -8,6 +8,7 @@ from counterflow.features.table import SituationTable
 from counterflow.questions.question import Question
 from counterflow.questions.results import Attribution
 from counterflow.questions.trial import Trial, middle
+from counterflow.replay.predictor import Depth
 from counterflow.values import Floats
 
 _YARDSTICKS = 31  # real cases, made typical to show what that comes to with middling luck
@@ -49,8 +50,10 @@ def _outcomes(question: Question, table: SituationTable, counts: Sequence[int]) 
     assert question.goal
     made, typical = np.array(counts)[:, None] + np.zeros(len(table)), question.precedents.typical
     forced = {name: np.where(made > i, typical[name], np.nan) for i, name in enumerate(question.causes)}
-    drawn = question.predictor.abduct(table, rough=True).replay(forced, [table.target])[table.target]
-    if table[table.target].feature.scale.numeric:
+    numeric = table[table.target].feature.scale.numeric
+    twins = question.predictor.abduct(table, Depth.GLANCE if numeric else Depth.ROUGH)
+    drawn = twins.replay(forced, [table.target])[table.target]
+    if numeric:
         return np.broadcast_to([middle(each, True) for each in drawn], made.shape)
     return np.broadcast_to(question.goal.met(drawn).mean(axis=(1, 2)), made.shape)
 

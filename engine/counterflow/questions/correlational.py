@@ -16,6 +16,7 @@ from counterflow.features.timeline import Step
 from counterflow.model.mechanisms.encoding import Encoding, commonest
 from counterflow.model.mechanisms.sample import Sample
 from counterflow.questions.learners import learner
+from counterflow.replay.predictor import Depth
 from counterflow.values import Floats, Ints
 
 _SHARES = (np.arange(100) + 0.5) / 100  # the draws are these quantiles, in every situation
@@ -64,7 +65,7 @@ class Correlational:
     def stable(self, feature: str) -> bool:
         return True
 
-    def abduct(self, situations: SituationTable, rough: bool = False) -> "_Rows":
+    def abduct(self, situations: SituationTable, depth: Depth = Depth.FULL) -> "_Rows":
         """There is no noise to recover. What a running case has not reached is taken to be typical."""
         values = {
             name: np.where(each.observed, each.values, np.nan) for name, each in situations.columns.items()

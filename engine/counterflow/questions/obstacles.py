@@ -44,10 +44,10 @@ def refusals(trial: Trial, situations: Ints) -> list[tuple[Refusal, ...]]:
 def cutting_short(trial: Trial, situations: Ints) -> dict[int, Outcome]:
     """The plan, where there is one, that would have met the goal by ending the case otherwise."""
     situations = situations[trial.table.endings[situations] >= 0]
-    decisions = [lever for lever in trial.levers if not lever.feature.wait]
-    if not trial.question.markers or not len(situations) or not decisions:
+    decisions = np.flatnonzero(~trial.waits)
+    if not trial.question.markers or not len(situations) or not len(decisions):
         return {}
     unguarded = replace(trial.question, markers=(), most_changes=1, k=1)
-    free = Trial(unguarded, decisions, trial.table.take(situations), trial.twins.take(situations))
+    free = trial.part(unguarded, decisions, situations)
     plans = search(free).listed
     return dict(zip(situations[plans.situation].tolist(), outcomes(free, plans), strict=True))

@@ -12,19 +12,23 @@ from counterflow.questions.evidence.habits import HiddenCause
 from counterflow.questions.evidence.verdicts import weighed
 from counterflow.questions.results import Change, Outcome
 from counterflow.questions.trial import Plans, Trial, middle, ranked
+from counterflow.replay.predictor import Depth
 from counterflow.values import Bools, Floats, Ints, Kind
 
 _NOTICEABLE = 0.03
 
 
-def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
+def outcomes(trial: Trial, plans: Plans, scored: bool = True) -> list[Outcome]:
+    """Plans that this trial has not `scored` get their chances on the way."""
     if not len(plans):
         return []
     table, question, situations = trial.table, trial.question, plans.situation
     names = list(question.precedents.table.columns)
     changes = trial.changes(plans.values[:, None])
     twins = trial.twins.take(situations)
-    drawn = {name: each[0] for name, each in twins.replay(changes, names).items()}
+    replayed = twins.replay(changes, names)
+    chances = plans.chance if scored else trial.judged(replayed, plans.values[:, None], situations)[0][0]
+    drawn = {name: each[0] for name, each in replayed.items()}
     after = {name: middle(drawn[name], table[name].feature.scale.ordered) for name in names}
     for tie in question.ties:
         after |= _together({name: drawn[name] for name in tie.names})
@@ -62,7 +66,7 @@ def outcomes(trial: Trial, plans: Plans) -> list[Outcome]:
             tuple(effects),
             float(predicted[i]),
             (float(low[i]), float(high[i])),
-            float(plans.chance[i]) if question.goal else None,
+            float(chances[i]) if question.goal else None,
             bool(supported[i]),
             tuple(change.feature for change in changed if change.feature.name in question.confounded),
             tuple(change.feature for change in changed if change.feature.name in question.assumed),
@@ -84,7 +88,7 @@ def _chances_elsewhere(trial: Trial, plans: Plans, places: Ints, rows: Ints) -> 
     question, target = trial.question, trial.table.target
     assert question.goal
     distinct, row = np.unique(rows, return_inverse=True)
-    twins = question.predictor.abduct(question.precedents.table.take(distinct), rough=True).take(row)
+    twins = question.predictor.abduct(question.precedents.table.take(distinct), Depth.ROUGH).take(row)
     drawn = twins.replay(trial.changes(plans.values[:, None, places]), [target])[target][0]
     return np.asarray(question.goal.met(drawn).mean(axis=(0, 1)))
 

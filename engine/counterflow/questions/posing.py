@@ -75,6 +75,7 @@ class Posing:
             ties=fit.ties,
             followers={name: others for name, others in self._leaders.items() if name in self._actionable},
             leeways=self._leeways(pulled),
+            laid_out=bool(fit.selection.timed) and not fit.correlational,
             confidence=settings.confidence,
             most_changes=settings.max_changes,
             k=settings.k,

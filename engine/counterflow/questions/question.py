@@ -20,6 +20,8 @@ from counterflow.roles.redundancy import Tie
 from counterflow.settings import Limit
 from counterflow.values import Bools, Floats, Ints
 
+_FEW_LEVERS = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Question:
@@ -48,6 +50,7 @@ class Question:
     followers: Mapping[str, Sequence[str]] = field(default_factory=dict)  # listed with the levers they follow
     bounds: Mapping[str, tuple[Lever, Limit]] = field(default_factory=dict)  # the user's, on tied features
     leeways: Leeways | None = None  # of the waits that the user has given no range
+    laid_out: bool = False  # each draw of the target is a timeline, which is dear
     confidence: float = 0.9
     most_changes: int | None = None
     k: int = 8
@@ -62,6 +65,16 @@ class Question:
     def gain(self) -> float:
         """The chance that a further change must add. Levers that nobody asked for must add more."""
         return 0.05 if self.unnamed else 0.02
+
+    @property
+    def frugal(self) -> bool:
+        """Of many levers that nobody named, only those that help alone are combined, at their best values."""
+        return len(self.unnamed) > _FEW_LEVERS
+
+    @property
+    def glances(self) -> bool:
+        """Whether plans are many and dear, and a few draws show how near the goal each comes."""
+        return self.frugal and self.laid_out and self.goal is not None and not self.goal.values
 
     @cached_property
     def wants_it_sooner(self) -> bool:

@@ -20,7 +20,7 @@ def polished(trial: Trial, plans: Plans, index: Ints) -> Plans:
         index
     ].T
     value = plans.values[index, np.arange(len(plans))]
-    short = (plans.chance < trial.question.confidence) & (plans.progress > 0) & ~trial.only_shrinks[index]
+    short = (plans.chance < trial.question.confidence) & (plans.progress > 0) & ~trial.monotone[index]
     if len(at := np.flatnonzero(short & (value > ends[0]) & (value < ends[1]))):
         probes = _snapped(
             trial, index[at], value[at] + _AROUND * (ends[1] - ends[0])[at], plans.situation[at]
@@ -42,7 +42,7 @@ def refined(trial: Trial, plans: Plans) -> Plans:
             plans.chance >= confidence, confidence, np.maximum(plans.chance - slack, plans.chance / 2)
         )
 
-    order = _weakest_first(trial, plans)
+    order = _weakest_first(trial.scout if trial.question.glances else trial, plans)
     for index in order:
         if len(at := np.flatnonzero(plans.used[index, each] & (plans.used.sum(0) > 1))):
             without = _varied(plans, at, index[at], np.full((1, len(at)), np.nan))
@@ -50,10 +50,7 @@ def refined(trial: Trial, plans: Plans) -> Plans:
     doubt = np.where(plans.chance >= confidence, 0, 1 - plans.chance)
     distinct = once(plans.situation, plans.used, doubt, trial.distance(plans.values, plans.situation))
     plans, order = plans[distinct], order[:, distinct]
-    least, each = needed(_SLACK), np.arange(len(plans))
-    for index in order:
-        at = np.flatnonzero(plans.used[index, each])
-        _tighten(trial, plans, at, index[at], least[at])
+    _tighten(trial, plans, order, needed(_SLACK))
     _add_margin(trial, plans, np.flatnonzero((plans.chance >= confidence) & (plans.chance < 0.985)))
     return plans
 
@@ -83,23 +80,28 @@ def _weakest_first(trial: Trial, plans: Plans) -> Ints:
     return order
 
 
-def _tighten(trial: Trial, plans: Plans, at: Ints, index: Ints, needed: Floats) -> None:
-    """Move one lever of each plan back as far as the chance holds. In place."""
-    current = near = trial.current[index, plans.situation[at]]
-    precision = np.where(trial.waits[index], _WAIT_PRECISION, _PRECISION) * (
-        not trial.question.predictor.exact
-    )
-    while True:
-        far = plans.values[index, at]
+def _tighten(trial: Trial, plans: Plans, order: Ints, needed: Floats) -> None:
+    """Move each plan's levers back in their `order`, as far as the chance holds. In place.
+
+    Each plan goes on to its next lever by itself, so that all share few replays.
+    """
+    at, rank = np.arange(len(plans)), np.zeros(len(plans), dtype=np.int64)
+    too_near = np.full(len(plans), np.nan)
+    precisions = np.where(trial.waits, _WAIT_PRECISION, _PRECISION) * (not trial.question.predictor.exact)
+    while len(at := at[rank[at] < len(order)]):
+        index = order[rank[at], at]
+        current, far = trial.current[index, plans.situation[at]], plans.values[index, at]
+        near = np.where(np.isnan(too_near[at]), current, too_near[at])
         probes = _snapped(trial, index, near + (far - near) * _PROBES, plans.situation[at])
         between = (probes - near) * (far - probes) > 0
-        going = between.any(0) & (np.abs(far - near) > precision * np.abs(far - current))
-        if not going.any():
-            return
-        probe = probes[between.argmax(0), np.arange(len(at))][going]
-        at, index, needed, precision = at[going], index[going], needed[going], precision[going]
-        _adopt(trial, plans, at, _varied(plans, at, index, probe[None]), needed)
-        current, near = current[going], np.where(plans.values[index, at] == probe, near[going], probe)
+        going = between.any(0) & (np.abs(far - near) > precisions[index] * np.abs(far - current))
+        if not going.all():
+            rank[at[~going]] += 1
+            too_near[at[~going]] = np.nan
+            continue
+        probe = probes[between.argmax(0), np.arange(len(at))]
+        _adopt(trial, plans, at, _varied(plans, at, index, probe[None]), needed[at])
+        too_near[at] = np.where(plans.values[index, at] == probe, near, probe)
 
 
 def _varied(plans: Plans, at: Ints, index: Ints, probes: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The search for plans: single levers first, then the promising ones extended by one lever at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,22 +16,24 @@ _MOST_UNNAMED = 4  # changes at once, unless the user names the levers or sets t
 _FINALISTS = 4
 _ROUGH_ERROR = 0.35  # a plan whose rough chance lies further behind the best is not listed beside it
 _ALTERNATIVES = 3
-_FEW_LEVERS = 4
 _SLIGHT = 0.02  # of the way to the goal
+_NEAR = 0.8  # of the way to the goal
 _WIDE = 3  # up to this many changes, several plans are extended
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     listed: Plans  # by situation, best first
-    closest: Plans  # the best attempt in each of the other situations that has one
+    closest: (
+        Plans  # the best attempt in each of the other situations that has one, with the progress that it adds
+    )
     cut_off: Bools
 
 
 def search(trial: Trial) -> Findings:
-    """A rough trial finds the plans, and the full one refines and judges them."""
+    """Trials with few draws find and refine the plans, and the full one judges them."""
     confidence, k = trial.question.confidence, trial.question.k
-    strongest, nearest, cut_off = _found(trial.rough())
+    strongest, nearest, cut_off = _found(trial.scout)
     promising = strongest[first_of(strongest.situation, _FINALISTS, -strongest.merit)]
     leading = np.zeros(len(trial.table))
     np.maximum.at(leading, promising.situation, promising.chance)
@@ -40,15 +42,35 @@ def search(trial: Trial) -> Findings:
     enough = enough[
         first_of(enough.situation, 2 * k + _FINALISTS, _resort(trial, enough), enough.used.sum(0))
     ]
-    finalists = trial.scored(enough.situation, enough.values)
-    # The others are judged only where those did not hold.
-    solved = finalists.situation[finalists.chance >= confidence]
-    others = promising[(promising.chance < confidence) & ~np.isin(promising.situation, solved)]
-    finalists = _hopeful(trial, Plans.joined([finalists, trial.scored(others.situation, others.values)]))
-    listed = keeping_ties(trial, _selected(trial, refined(trial, finalists)))
+    others = promising[promising.chance < confidence]
+    finished = (_finished_roughly if trial.question.glances else _finished)(trial, enough, others)
+    listed = keeping_ties(trial, _selected(trial, finished))
     closest = promising[first_of(promising.situation, 1, -promising.merit)]
     closest = closest[~np.isin(closest.situation, listed.situation)]
-    return Findings(listed, trial.scored(closest.situation, closest.values), cut_off)
+    gained = closest.progress - trial.scout.nothing.progress[closest.situation]
+    return Findings(listed, replace(closest, progress=gained), cut_off)
+
+
+def _finished(trial: Trial, enough: Plans, others: Plans) -> Plans:
+    """The plans that seemed enough, judged and refined. The others are judged only where those did not hold."""
+    finalists = trial.scored(enough.situation, enough.values)
+    others = others[~np.isin(others.situation, _solved(trial, finalists))]
+    finalists = Plans.joined([finalists, trial.scored(others.situation, others.values)])
+    return refined(trial, _hopeful(trial, finalists))
+
+
+def _finished_roughly(trial: Trial, enough: Plans, others: Plans) -> Plans:
+    """The same with few draws, and again with all only in the situations where that proves to have misled."""
+    others = others[others.chance > 0]
+    rough = _finished(trial.rough, enough, others)
+    plans = trial.scored(rough.situation, rough.values)
+    misled = np.setdiff1d(enough.situation, _solved(trial, plans))
+    again = _finished(trial, *(each[np.isin(each.situation, misled)] for each in (enough, others)))
+    return Plans.joined([plans[~np.isin(plans.situation, misled)], again])
+
+
+def _solved(trial: Trial, plans: Plans) -> Ints:
+    return plans.situation[plans.chance >= trial.question.confidence]
 
 
 def _resort(trial: Trial, plans: Plans) -> Ints:
@@ -67,7 +89,7 @@ def _found(trial: Trial) -> tuple[Plans, Plans, Bools]:
     strongest, nearest, cut_off = _grown(trial, decisions, shortlist)
     if len(decisions) < len(singles):
         so_far = Plans.joined([singles, *strongest])
-        unsolved = ~np.isin(singles.situation, so_far.situation[so_far.chance >= trial.question.confidence])
+        unsolved = ~np.isin(singles.situation, _solved(trial, so_far))
         more, nearer, cut_short = _grown(trial, singles[unsolved], shortlist)
         strongest, nearest, cut_off = strongest + more, nearest + nearer, cut_off | cut_short
     return Plans.joined([singles, *strongest]), Plans.joined([near, *nearest]), cut_off
@@ -77,7 +99,7 @@ def _grown(trial: Trial, singles: Plans, shortlist: Floats) -> tuple[list[Plans]
     """The same for plans of several of those levers."""
     question, count, levers = trial.question, len(trial.table), np.arange(len(trial.levers))[:, None]
     alternatives = min(question.k, _ALTERNATIVES)
-    if _is_frugal(trial):
+    if question.frugal:
         singles, alternatives = (
             singles[singles.progress > trial.nothing.progress[singles.situation] + _SLIGHT],
             1,
@@ -101,11 +123,6 @@ def _grown(trial: Trial, singles: Plans, shortlist: Floats) -> tuple[list[Plans]
         strongest.append(best)
         nearest.append(near)
     return strongest[1:], nearest, cut_off
-
-
-def _is_frugal(trial: Trial) -> bool:
-    """Of many levers that nobody named, only those that help alone are combined, at their best values."""
-    return len(trial.question.unnamed) > _FEW_LEVERS
 
 
 def first_of(groups: Ints, count: int, *keys: Floats | Ints) -> Ints:
@@ -132,10 +149,14 @@ def _singles(trial: Trial) -> tuple[Plans, Plans, Floats]:
     strongest, nearest = [none], [none]
     shortlist = np.full((len(trial.levers), _SHORTLIST, count), np.nan)
     fits = trial.size(np.eye(len(trial.levers), dtype=bool)) <= (trial.question.most_changes or np.inf)
-    # A wait that only shrinks has one candidate, so they all share a replay.
-    alone, together = (np.flatnonzero(fits & (trial.only_shrinks == each)) for each in (False, True))
+    # A wait that only shrinks has one candidate, so they all share a replay. At a glance, all levers do.
+    shared = trial.only_shrinks | trial.question.glances
+    alone, together = (np.flatnonzero(fits & (shared == each)) for each in (False, True))
     for group in filter(len, [*alone[:, None], together]):
-        grid = np.stack([trial.candidates(index) for index in group.tolist()], axis=1)
+        grids = [trial.candidates(index) for index in group.tolist()]
+        grid = np.full((max(map(len, grids)), len(group), count), np.nan)
+        for member, own in enumerate(grids):
+            grid[: len(own), member] = own
         member, situations = np.nonzero(~np.isnan(grid).all(0))
         if not len(situations):
             continue
@@ -173,7 +194,7 @@ def _extended(trial: Trial, bases: Plans, added: Ints, shortlist: Floats, size: 
     used[added, each] = True
     values = np.repeat(bases.values[:, None], shortlist.shape[1], axis=1)
     values[added, :, each] = shortlist[added, :, bases.situation]
-    if size <= _WIDE and not _is_frugal(trial):
+    if size <= _WIDE and not trial.question.frugal:
         joint = np.full((len(trial.levers), _JOINT, len(bases)), np.nan)
         for index in np.flatnonzero(used.any(1)).tolist():
             lever = trial.levers[index]
@@ -207,8 +228,23 @@ def _explored(
     distance = np.where(enough, trial.distance(values, situations), np.inf)
     nearest = picked(np.where(distance == distance.min(0), merits, -np.inf).argmax(0))
     best = polished(trial, picked(merits.argmax(0)), added)
+    nearest = nearest[np.flatnonzero(enough.any(0))]
+    if trial.rough is not trial:
+        best, nearest, enough = (
+            _looked_at(trial, best),
+            nearest[np.zeros(0, dtype=np.int64)],
+            np.zeros_like(enough),
+        )
     newly = best[(best.chance >= trial.question.confidence) & ~enough.any(0)]
-    return best, Plans.joined([nearest[np.flatnonzero(enough.any(0))], newly]), merits
+    return best, Plans.joined([nearest, newly]), merits
+
+
+def _looked_at(trial: Trial, plans: Plans) -> Plans:
+    """A glance cannot tell a chance, so the plans that come near the goal get theirs from more draws."""
+    near = np.flatnonzero((plans.chance > 0) | (plans.progress > _NEAR))
+    if len(near):
+        plans.chance[near] = trial.rough.scored(plans.situation[near], plans.values[:, near]).chance
+    return plans
 
 
 def _scores(trial: Trial, situations: Ints, values: Floats, valid: Bools) -> tuple[Floats, Floats]:

@@ -10,7 +10,7 @@ import numpy as np
 from counterflow.features.table import Cell, Column, Feature, Nature, SituationTable
 from counterflow.features.timeline import Step
 from counterflow.model.mechanisms.numbers import precision
-from counterflow.replay.predictor import Predictor, Twins
+from counterflow.replay.predictor import Depth, Predictor, Twins
 from counterflow.roles.choices import Choice
 from counterflow.roles.redundancy import Tie
 from counterflow.values import Floats, Ints, Kind, Scale
@@ -122,9 +122,9 @@ class Together:
     def stable(self, feature: str) -> bool:
         return any(map(self.inner.stable, self._moved.get(feature, (feature,))))
 
-    def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
+    def abduct(self, situations: SituationTable, depth: Depth = Depth.FULL) -> Twins:
         tied = {name: situations[name].values for each in self.solved for name in each.tie.names}
-        return _Twins(self, self.inner.abduct(situations, rough), tied)
+        return _Twins(self, self.inner.abduct(situations, depth), tied)
 
     def spelled_out(self, changes: Mapping[str, Floats], tied: Mapping[str, Floats]) -> dict[str, Floats]:
         """The changes as the model's own features. What is given itself wins over what would move along."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -14,11 +14,12 @@ from counterflow.questions.evidence.overlap import UNKNOWN
 from counterflow.questions.levers import Lever
 from counterflow.questions.question import Question
 from counterflow.questions.waits import Leeway
-from counterflow.replay.predictor import Twins
+from counterflow.replay.predictor import Depth, Twins
 from counterflow.values import Bools, Floats, Ints, Kind
 
-_CHUNK = 2048
+_CHUNK = 8192
 _FINER = 4
+_LOWEST_COUNTS = 2  # as to skip a step altogether may end the case otherwise
 
 Scorer = Callable[[Floats], tuple[Floats, Floats]]
 
@@ -62,15 +63,40 @@ class Trial:
         self, question: Question, levers: Sequence[Lever], table: SituationTable, twins: Twins
     ) -> None:
         self.question, self.levers, self.table, self.twins = question, levers, table, twins
+        self._shallow: Callable[[Depth], Twins] = cache(partial(question.predictor.abduct, table))
 
+    @cached_property
     def rough(self) -> "Trial":
         """With fewer draws, and a little more confidence asked to make up for it."""
         confidence = max(min(self.question.confidence + 0.03, 0.94), self.question.confidence)
-        twins = self.question.predictor.abduct(self.table, rough=True)
-        rough = Trial(replace(self.question, confidence=confidence), self.levers, self.table, twins)
-        rough.current, rough._open, rough._ruled_out = self.current, self._open, self._ruled_out
-        rough._leeways = self._leeways
+        rough = self._at(Depth.ROUGH, replace(self.question, confidence=confidence))
+        rough.rough = rough
         return rough
+
+    @cached_property
+    def scout(self) -> "Trial":
+        """The one that plans are sought with. Its own `rough` one has the last word on their chances."""
+        rough = self.rough
+        if rough is not self:
+            return rough.scout
+        scout = self._at(Depth.GLANCE, self.question) if self.question.glances else self
+        scout.rough = rough
+        return scout
+
+    def part(self, question: Question, levers: Ints, situations: Ints) -> "Trial":
+        """For another question on some of its levers and situations, which may become what they may here."""
+        chosen = [self.levers[index] for index in levers.tolist()]
+        part = Trial(question, chosen, self.table.take(situations), self.twins.take(situations))
+        offers = (self._open[index] for index in levers.tolist())
+        part._open = [None if each is None else each[:, situations] for each in offers]
+        part._shallow = lambda depth: self._shallow(depth).take(situations)
+        return part
+
+    def _at(self, depth: Depth, question: Question) -> "Trial":
+        other = Trial(question, self.levers, self.table, self._shallow(depth))
+        other.current, other._open, other._ruled_out = self.current, self._open, self._ruled_out
+        other._leeways, other.gap, other._shallow = self._leeways, self.gap, self._shallow
+        return other
 
     def scored(self, situations: Ints, values: Floats) -> Plans:
         chance, progress = self.scorer(situations)(values[:, None])
@@ -117,7 +143,10 @@ class Trial:
         if leeway := self._leeways.get(lever.name):
             shortest = leeway.shortest(lever.step or 1.0)[None]
             values = shortest if self.only_shrinks[index] else np.vstack([shortest, values])
-        return np.where(self.permits(index, values, everyone), values, np.nan)
+        allowed = self.permits(index, values, everyone)
+        if self.monotone[index] and not lever.feature.wait:  # the counts between are left to the refinement
+            allowed &= (allowed.cumsum(0) <= _LOWEST_COUNTS) | (values > self.current[index])
+        return np.where(allowed, values, np.nan)
 
     def snapped(self, index: int, values: Floats, situations: Ints) -> Floats:
         """The nearest values that the lever may take; NaN where there is none."""
@@ -136,6 +165,14 @@ class Trial:
         """The waits of which the shortest is the best."""
         has_leeway = np.array([lever.name in self._leeways for lever in self.levers], dtype=bool)
         return np.asarray(has_leeway & self.question.wants_it_sooner)
+
+    @cached_property
+    def monotone(self) -> Bools:
+        """Those, and where a glance must do, the counts: fewer rounds are taken to be quicker."""
+        counts = np.array([lever.feature.nature is Nature.OCCURRENCE for lever in self.levers], dtype=bool)
+        return np.asarray(
+            self.only_shrinks | (counts & self.question.glances & self.question.wants_it_sooner)
+        )
 
     def within_limits(self, index: int, values: Floats, situations: Ints) -> Bools:
         """The same, whether or not cases like these have had the values."""
@@ -178,8 +215,7 @@ class Trial:
 
     def scorer(self, situations: Ints) -> Scorer:
         """A function from values, as (levers, candidates, situations), to their chance and progress."""
-        twins, question = self.twins.take(situations), self.question
-        wanted = [self.table.target, *question.guarded]
+        twins, wanted = self.twins.take(situations), [self.table.target, *self.question.guarded]
 
         def score(values: Floats) -> tuple[Floats, Floats]:
             chance, progress = np.empty((2, *values.shape[1:]))
@@ -187,15 +223,20 @@ class Trial:
             for part in (slice(first, first + stride) for first in range(0, values.shape[1], stride)):
                 pulse()
                 drawn = twins.replay(self.changes(values[:, part]), wanted)
-                chance[part], progress[part] = self._judge(drawn, situations)
-            chance = np.minimum(chance, question.surest)
-            for lever, own in zip(self.levers, values, strict=True):
-                chance = np.minimum(chance, lever.surest(own))
-            if (unseen := self.lacks_overlap(values, situations)).any():
-                chance = np.where(unseen, np.minimum(chance, UNKNOWN), chance)
-            return np.round(chance * self._familiarity(values, situations), 6), progress
+                chance[part], progress[part] = self.judged(drawn, values[:, part], situations)
+            return chance, progress
 
         return score
+
+    def judged(self, drawn: Mapping[str, Floats], values: Floats, situations: Ints) -> tuple[Floats, Floats]:
+        """The chance and progress of candidates, from their replay."""
+        chance, progress = self._judge(drawn, situations)
+        chance = np.minimum(chance, self.question.surest) + np.zeros(values.shape[1:])
+        for lever, own in zip(self.levers, values, strict=True):
+            chance = np.minimum(chance, lever.surest(own))
+        if (unseen := self.lacks_overlap(values, situations)).any():
+            chance = np.where(unseen, np.minimum(chance, UNKNOWN), chance)
+        return np.round(chance * self._familiarity(values, situations), 6), progress
 
     def _familiarity(self, values: Floats, situations: Ints) -> Floats:
         """A level that the model does not know does worse than all its k known ones with a chance of 1 in k + 1."""

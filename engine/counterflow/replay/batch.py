@@ -30,6 +30,10 @@ class Batch:
         return self.timeline.traces(self.rows)
 
     @cached_property
+    def lengths(self) -> Ints:
+        return np.diff(self._traces.first, append=len(self._traces.rows))
+
+    @cached_property
     def laid(self) -> Laid:
         chart = self.chart(np.arange(len(self.rows)), [{}] * len(self.rows))
         return lay_out(self.timeline, chart, Scenarios(self.rows, np.arange(len(self.rows)), self.luck[0]))

@@ -2,11 +2,20 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Protocol, Self
 
 from counterflow.features.table import SituationTable
 from counterflow.features.timeline import Step
 from counterflow.values import Floats, Ints
+
+
+class Depth(Enum):
+    """How many draws a replay takes. What each is in numbers depends on what a draw costs."""
+
+    GLANCE = auto()  # enough to tell which way a change goes, and about how far
+    ROUGH = auto()  # enough to tell which candidates are worth a closer look
+    FULL = auto()
 
 
 class Twins(Protocol):
@@ -37,8 +46,7 @@ class Predictor(Protocol):
     def stable(self, feature: str) -> bool:
         """Whether it has a path whichever way the undecided edges point."""
 
-    def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
-        """`rough` twins may have fewer draws, enough to tell which candidates are worth a closer look."""
+    def abduct(self, situations: SituationTable, depth: Depth = Depth.FULL) -> Twins: ...
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import numpy as np
 from counterflow.features.table import SituationTable
 from counterflow.model.causal_model import CausalModel
 from counterflow.replay import predictor
+from counterflow.replay.predictor import Depth
 from counterflow.replay.timed_twins import TimedTwins
 from counterflow.replay.timeline import Timeline
 from counterflow.replay.twins import Twins
@@ -29,8 +30,8 @@ class Replayer:
     def stable(self, feature: str) -> bool:
         return self.model.stable(feature)
 
-    def abduct(self, situations: SituationTable, rough: bool = False) -> predictor.Twins:
+    def abduct(self, situations: SituationTable, depth: Depth = Depth.FULL) -> predictor.Twins:
         wiring, seed = self.model.wiring, self.model.seed
         if self.timeline and not np.isnan(situations.starts).all():  # an imagined case has no trace
-            return TimedTwins.of(self.timeline, wiring, situations, seed, rough)
-        return Twins.of(wiring, situations, seed, _ROUGH_DRAWS if rough else _DRAWS)
+            return TimedTwins.of(self.timeline, wiring, situations, seed, depth)
+        return Twins.of(wiring, situations, seed, _DRAWS if depth is Depth.FULL else _ROUGH_DRAWS)

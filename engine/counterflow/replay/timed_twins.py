@@ -14,6 +14,7 @@ from counterflow.model.wiring import Wiring
 from counterflow.replay.batch import Batch
 from counterflow.replay.consequences import Consequences, without
 from counterflow.replay.laid import Laid
+from counterflow.replay.predictor import Depth
 from counterflow.replay.sweep import GOLDEN, lay_out
 from counterflow.replay.timeline import Timeline
 from counterflow.replay.twins import Twins
@@ -21,7 +22,7 @@ from counterflow.values import Floats, Ints
 
 _AT_ONCE = 16_384  # counterfactuals, so that their arrays stay in the processor's cache
 # How many draws are laid out: where the model's draws differ, and where only the layout's own luck does.
-_DRAWS, _ROUGH_DRAWS = (48, 16), (16, 6)
+_DRAWS = {Depth.GLANCE: (3, 1), Depth.ROUGH: (16, 4), Depth.FULL: (48, 16)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +33,15 @@ class TimedTwins:
     draws: tuple[int, int]
 
     @classmethod
-    def of(cls, timeline: Timeline, wiring: Wiring, table: SituationTable, seed: int, rough: bool) -> Self:
-        most, fewest = _ROUGH_DRAWS if rough else _DRAWS
-        count = max(most, wiring.members)
+    def of(cls, timeline: Timeline, wiring: Wiring, table: SituationTable, seed: int, depth: Depth) -> Self:
+        count, fewest = _DRAWS[depth]
+        wiring = wiring.first(count)
         structural = Twins.of(wiring, timeline.on_own_clocks(table), seed, count, timeline.unheard)
         first = Draws(seed, situation_keys(table), 1, 1, "timeline").uniform()[0]
         luck = (first + GOLDEN * np.arange(count)[:, None]) % 1
         batch = Batch(timeline, table, timeline.find(table), luck)
         return cls(
-            structural, batch, np.arange(len(table)), (most, fewest if timeline.layout.has_luck else 1)
+            structural, batch, np.arange(len(table)), (count, fewest if timeline.layout.has_luck else 1)
         )
 
     def take(self, situations: Ints) -> Self:
@@ -57,8 +58,10 @@ class TimedTwins:
         found = {name: consequences.drawn(name) for name in wanted if name not in timed}
         measured = [*timed, *(name for name in found if name in timeline.counts and consequences.counts)]
         draws = self._distinct_draws(consequences)
-        first = np.cumsum(draws).reshape(draws.shape) - draws
-        pair = np.repeat(np.arange(draws.size), draws.ravel())
+        # Long traces are laid out together, as a sweep takes as many steps as its longest one.
+        pairs = np.argsort(np.tile(self.batch.lengths[self.situations], len(draws)), kind="stable")
+        pair, first = np.repeat(pairs, draws.take(pairs)), np.zeros_like(draws)
+        first.put(pairs, np.cumsum(draws.take(pairs)) - draws.take(pairs))
         candidate, column = np.divmod(pair, len(self.situations))
         parts = [
             [self._measured(name, laid, self.situations[column[part]]) for name in measured]

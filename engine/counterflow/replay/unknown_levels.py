@@ -8,7 +8,7 @@ import numpy as np
 
 from counterflow.features.table import Cell, SituationTable
 from counterflow.features.timeline import Step
-from counterflow.replay.predictor import Twins, Wrapping
+from counterflow.replay.predictor import Depth, Twins, Wrapping
 from counterflow.values import Floats, Ints
 
 
@@ -18,7 +18,7 @@ class UnknownLevels(Wrapping):
 
     known: Mapping[str, int]  # how many of a feature's levels the model knows; the others come after them
 
-    def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
+    def abduct(self, situations: SituationTable, depth: Depth = Depth.FULL) -> Twins:
         columns, strangers = dict(situations.columns), {}
         for name, count in self.known.items():
             column = columns[name]
@@ -26,7 +26,7 @@ class UnknownLevels(Wrapping):
                 strangers[name] = np.where(unknown, column.values, np.nan)
                 cells = np.where(unknown, Cell.UNRECORDED, column.cells).astype(np.int8)
                 columns[name] = replace(column, values=np.where(unknown, np.nan, column.values), cells=cells)
-        twins = self.inner.abduct(replace(situations, columns=columns), rough)
+        twins = self.inner.abduct(replace(situations, columns=columns), depth)
         return _Twins(twins, strangers) if strangers else twins
 
 

@@ -90,21 +90,37 @@ class Regression:
 
     def at(self, world: Values) -> Floats:
         total, world = self.intercepts[None, :, None], self._reached(self._touching, world)
-        for i, coefficients in enumerate(self.coefficients):
-            total = total + self._term(i, world) * coefficients[:, None]
+        for name in self._by_level:
+            total = total + self._of_level(name, world[name])
+        for i in self._others:
+            total = total + self._term(i, world) * self.coefficients[i, :, None]
         return total
 
     def shift(self, world: Values, changed: Values) -> Floats:
         """How much the sum moves, from only the terms that the change touches: exactly 0 where none moves."""
-        touched = sorted({i for name, at in self._touching.items() if name in changed for i in at.tolist()})
-        read = {factor.feature for i in touched for factor in self.terms[i]}
-        world, total = self._reached(read, world), np.zeros((1, 1, 1))
+        total = np.zeros((1, 1, 1))
+        for name in (name for name in self._by_level if name in changed):
+            total = total + (self._of_level(name, changed[name]) - self._of_level(name, world[name]))
+        touched = [i for i, read in self._others.items() if not read.isdisjoint(changed)]
+        read = {name for i in touched for name in self._others[i]}
+        world = self._reached(read, world)
         after = now(read, world, self._reached([name for name in read if name in changed], changed))
         for i in touched:
             moved = self._term(i, after) - self._term(i, world)
             if moved.any():
                 total = total + moved * self.coefficients[i, :, None]
         return total
+
+    def in_first(self, members: int) -> "Regression":
+        """Without the terms that only the other members have."""
+        kept = np.flatnonzero(self.coefficients[:, :members].any(axis=1))
+        return Regression(
+            tuple(self.terms[i] for i in kept),
+            self.coefficients[kept, :members],
+            self.intercepts[:members],
+            None if self.limits is None else self.limits[kept],
+            {name: ends[:, :members] for name, ends in self.reach.items()},
+        )
 
     def text(self, scales: Mapping[str, Scale], per: float = 1.0, offset: float = 0.0) -> str:
         """The first member's sum, plus `offset`, divided by `per`."""
@@ -127,6 +143,30 @@ class Regression:
         if any(len(term) > 1 for term in terms):
             return "with interactions"
         return "curved" if any(f.shape != "line" and not f.indicator for (f,) in terms) else "linear"
+
+    def _of_level(self, name: str, codes: Floats) -> Floats:
+        table = self._by_level[name]
+        rows, members = np.fmin(codes, len(table) - 1).astype(np.int64), table.shape[1]
+        return table.take(rows * members + np.arange(members)[:, None])
+
+    @cached_property
+    def _by_level(self) -> dict[str, Floats]:
+        """A category's plain terms as one look-up of (levels, members), whose last row is for any other value."""
+        levels = {i: term[0] for i, term in enumerate(self.terms) if i not in self._others}
+        rows = {name: int(knot) + 2 for name, _, knot in sorted(levels.values())}
+        tables = {name: np.zeros((size, len(self.intercepts))) for name, size in rows.items()}
+        for i, factor in levels.items():
+            tables[factor.feature][int(factor.knot)] += self.coefficients[i]
+        return tables
+
+    @cached_property
+    def _others(self) -> dict[int, frozenset[str]]:
+        """The terms that are no plain level, with the features that they read."""
+        return {
+            i: frozenset(factor.feature for factor in term)
+            for i, term in enumerate(self.terms)
+            if [factor.shape for factor in term] != ["level"]
+        }
 
     def _reached(self, names: Iterable[str], values: Values) -> Values:
         """The parents' values, held within each member's reach."""

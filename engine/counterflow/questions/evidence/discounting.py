@@ -10,7 +10,7 @@ import numpy as np
 from counterflow.features.table import SituationTable
 from counterflow.features.timeline import Step
 from counterflow.questions.evidence.habits import HiddenCause
-from counterflow.replay.predictor import Twins, Wrapping
+from counterflow.replay.predictor import Depth, Twins, Wrapping
 from counterflow.values import Floats, Ints, Kind, Scale
 
 
@@ -20,8 +20,8 @@ class Discounted(Wrapping):
 
     hidden: Sequence[HiddenCause]
 
-    def abduct(self, situations: SituationTable, rough: bool = False) -> Twins:
-        twins = self.inner.abduct(situations, rough)
+    def abduct(self, situations: SituationTable, depth: Depth = Depth.FULL) -> Twins:
+        twins = self.inner.abduct(situations, depth)
         scale = situations[situations.target].feature.scale
         for cause in self.hidden:
             column = situations[cause.lever]
