@@ -155,8 +155,8 @@ def _singles(trial: Trial) -> tuple[Plans, Plans, Floats]:
     for group in filter(len, [*alone[:, None], together]):
         grids = [trial.candidates(index) for index in group.tolist()]
         grid = np.full((max(map(len, grids)), len(group), count), np.nan)
-        for member, own in enumerate(grids):
-            grid[: len(own), member] = own
+        for place, own in enumerate(grids):
+            grid[: len(own), place] = own
         member, situations = np.nonzero(~np.isnan(grid).all(0))
         if not len(situations):
             continue

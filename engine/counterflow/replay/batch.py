@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from counterflow.features.table import SituationTable
-from counterflow.replay.charts import Chart, Traces
+from counterflow.replay.charts import Chart, Traces, chart
 from counterflow.replay.laid import Laid
 from counterflow.replay.scenarios import Scenarios
 from counterflow.replay.sweep import lay_out
@@ -23,7 +23,7 @@ class Batch:
     luck: Floats  # uniform, as (draws, situations)
 
     def chart(self, situations: Ints, counts: Sequence[Mapping[int, int]]) -> Chart:
-        return self.timeline.charts.chart(self._traces, situations, counts)
+        return chart(self._traces, situations, counts)
 
     @cached_property
     def _traces(self) -> Traces:
@@ -35,8 +35,8 @@ class Batch:
 
     @cached_property
     def laid(self) -> Laid:
-        chart = self.chart(np.arange(len(self.rows)), [{}] * len(self.rows))
-        return lay_out(self.timeline, chart, Scenarios(self.rows, np.arange(len(self.rows)), self.luck[0]))
+        real = self.chart(np.arange(len(self.rows)), [{}] * len(self.rows))
+        return lay_out(self.timeline, real, Scenarios(self.rows, np.arange(len(self.rows)), self.luck[0]))
 
     @cached_property
     def counts(self) -> Ints:

@@ -1,16 +1,19 @@
 """Routes as arrays to lay out from."""
 
+from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from counterflow.replay.routes import Router, Variant
+from counterflow.replay.routes import Router, Routes, Variant
 from counterflow.values import Bools, Ints
 
 _MOST_AWAITED = 5  # the latest of the steps that one waits for; an earlier one hardly ever becomes the last
-_MOST_KEPT = 20_000  # routes
+_MOST_KEPT = 50_000  # routes
+_FIELDS = 3  # of a visit
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +33,23 @@ class Chart:
 class Traces:
     """Some situations' real traces."""
 
-    variants: Sequence[Variant]
+    routes: Sequence["_Packed"]
     first: Ints  # where each begins among the rows
     rows: Ints
+
+
+class _Packed(dict[tuple[tuple[int, int], ...], tuple[bytes, bytes, bytes]]):
+    """By the counts that differ, a variant's routes as 64-bit integers: the visits, how many each awaits, and which."""
+
+    def __init__(self, routes: Routes) -> None:
+        self._routes = routes
+
+    def __missing__(self, counts: tuple[tuple[int, int], ...]) -> tuple[bytes, bytes, bytes]:
+        visits = self._routes.route(dict(counts))
+        awaits = self._routes.awaits(visits)
+        parts = chain.from_iterable(visits), map(len, awaits), chain.from_iterable(awaits)
+        fields, sizes, awaited = (array("q", list(each)).tobytes() for each in parts)
+        return self.setdefault(counts, (fields, sizes, awaited))
 
 
 class Charts:
@@ -40,39 +57,46 @@ class Charts:
 
     def __init__(self, router: Router) -> None:
         self.router = router
-        self._known: dict[tuple[Variant, tuple[tuple[int, int], ...]], Ints] = {}
+        self._known: dict[Variant, _Packed] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.router,)
 
-    def chart(self, traces: Traces, situations: Ints, counts: Sequence[Mapping[int, int]]) -> Chart:
-        """A route for each of the situations, with the counts of the activities that it is to have otherwise."""
-        variants = (traces.variants[situation] for situation in situations.tolist())
-        routes = list(map(self._visits, variants, counts))
-        length = np.array([len(each) for each in routes], dtype=np.int64)
-        activity, place, hidden, is_last, *awaits = np.ascontiguousarray(np.concatenate(routes).T)
-        rows = np.append(traces.rows, -1)[
-            np.where(place < 0, -1, place + np.repeat(traces.first[situations], length))
-        ]
-        return Chart(
-            np.cumsum(length) - length, length, activity, rows, hidden > 0, is_last > 0, np.array(awaits)
-        )
-
-    def _visits(self, variant: Variant, counts: Mapping[int, int]) -> Ints:
-        key = variant, tuple(counts.items())
-        if (known := self._known.get(key)) is not None:
-            return known
-        if len(self._known) > _MOST_KEPT:
+    def traces(self, variants: Sequence[Variant], first: Ints, rows: Ints) -> Traces:
+        if sum(map(len, self._known.values())) > _MOST_KEPT:
             self._known.clear()
-        visits = self.router.route(variant, counts)
-        last = {visit.activity: i for i, visit in enumerate(visits) if not visit.hidden}
-        none = [-1] * _MOST_AWAITED
-        rows = [
-            (*visit, last.get(visit.activity) == i, *(awaited + none)[:_MOST_AWAITED])
-            for i, (visit, awaited) in enumerate(
-                zip(visits, self.router.awaits(variant, visits), strict=True)
-            )
-        ]
-        found = np.array(rows, dtype=np.int64).reshape(-1, 4 + _MOST_AWAITED)
-        found[:, 4:] += 1
-        return self._known.setdefault(key, found)
+        for variant in {*variants} - self._known.keys():
+            self._known[variant] = _Packed(Routes(self.router, variant))
+        return Traces([self._known[variant] for variant in variants], first, rows)
+
+
+def chart(traces: Traces, situations: Ints, counts: Sequence[Mapping[int, int]]) -> Chart:
+    """A route for each of the situations, with the counts of the activities that it is to have otherwise."""
+    routes = [
+        traces.routes[i][tuple(own.items())] for i, own in zip(situations.tolist(), counts, strict=True)
+    ]
+    fields, sizes, awaited = (np.frombuffer(b"".join(each), np.int64) for each in zip(*routes, strict=True))
+    length = np.array([len(each) for _, each, _ in routes]) // sizes.itemsize
+    activity, place, hidden = np.ascontiguousarray(fields.reshape(-1, _FIELDS).T)
+    route = np.repeat(np.arange(len(length)), length)
+    rows = np.append(traces.rows, -1)[np.where(place < 0, -1, place + traces.first[situations][route])]
+    is_last = _lasts(route, activity, hidden == 0)
+    return Chart(
+        np.cumsum(length) - length, length, activity, rows, hidden > 0, is_last, _padded(awaited, sizes)
+    )
+
+
+def _lasts(route: Ints, activity: Ints, shown: Bools) -> Bools:
+    visits = np.flatnonzero(shown)
+    cells = (route * (activity.max(initial=0) + 1) + activity)[visits]
+    last = np.full(cells.max(initial=0) + 1, -1)
+    np.maximum.at(last, cells, visits)
+    is_last = np.zeros(len(route), dtype=bool)
+    is_last[last[last >= 0]] = True
+    return is_last
+
+
+def _padded(awaited: Ints, sizes: Ints) -> Ints:
+    ranks = np.arange(np.clip(sizes.max(initial=0), 1, _MOST_AWAITED))[:, None]
+    places = np.where(ranks < sizes, np.cumsum(sizes) - sizes + ranks, -1)
+    return np.append(awaited + 1, 0).take(places)

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, reduce
-from operator import or_
+from functools import cached_property
+from itertools import compress, takewhile
+from operator import is_
 from typing import NamedTuple
 
 import numpy as np
 
 from counterflow.profile.order import Order
-from counterflow.values import Ints
+from counterflow.values import Bools, Ints
 
 _MOST_ADDED = 12  # instances of one activity
 
@@ -30,117 +31,160 @@ class Visit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Router:
+    """The order of the steps by the log's activities, as lists, which are quicker to look up one by one."""
+
     order: Order
     steps: Ints  # each activity's number in the order
     modelled: frozenset[int]  # the model has the last word on adding these activities
 
-    def route(self, variant: Variant, counts: Mapping[int, int]) -> list[Visit]:
-        """`counts` are met in their order."""
-        trace = variant.trace
-        dropped = self._dropped(trace, counts)
-        visits = [
-            Visit(activity, i, i in dropped)
-            for i, activity in enumerate(trace)
-            if i not in dropped or self._bequeaths(variant, i, dropped)
+    def by_activity(self, matrix: Bools) -> list[list[bool]]:
+        rows: list[list[bool]] = matrix[np.ix_(self.steps, self.steps)].tolist()
+        return rows
+
+    @cached_property
+    def beside(self) -> list[list[bool]]:
+        return self.by_activity(self.order.beside)
+
+    @cached_property
+    def sits_with(self) -> list[list[bool]]:
+        return self.by_activity(self.order.sits_with)
+
+    @cached_property
+    def bequeaths(self) -> list[list[bool]]:
+        return self.by_activity(self.order.bequeaths)
+
+    @cached_property
+    def needed_by(self) -> list[list[bool]]:
+        return self.by_activity(self.order.needs.T)
+
+    @cached_property
+    def brought(self) -> list[list[int]]:
+        """The activities that each further instance brings along, as far as the model does not say."""
+        return [
+            [other for other in compress(range(len(row)), row) if other not in self.modelled]
+            for row in self.by_activity(self.order.brings)
         ]
-        added = {activity: count - trace.count(activity) for activity, count in counts.items()}
-        added = {activity: min(more, _MOST_ADDED) for activity, more in added.items() if more > 0}
-        for activity, more in list(added.items()):
-            for other in np.flatnonzero(self.order.brings[self.steps[activity], self.steps]).tolist():
-                if other not in self.modelled and other not in counts:
-                    added[other] = max(added.get(other, 0), more)
-        return self._with_added(visits, added)
 
-    def awaits(self, variant: Variant, visits: Sequence[Visit]) -> list[list[int]]:
-        """For each visit the earlier ones that it waits for directly, the latest first."""
-        found: list[list[int]] = []
-        behind: list[int] = []  # each visit and all that it waits for, as bits
-        for i, visit in enumerate(visits):
-            left, direct = (1 << i) - 1, []
-            while left:
-                j = left.bit_length() - 1
-                if self._waits_for(variant, visit, visits[j]):
-                    direct.append(j)
-                    left &= ~behind[j]
-                left &= ~(1 << j)
-            found.append(direct)
-            behind.append(reduce(or_, (behind[j] for j in direct), 1 << i))
-        return found
-
-    def _waits_for(self, variant: Variant, visit: Visit, earlier: Visit) -> bool:
-        if min(visit.place, earlier.place) >= 0:
-            if visit.place == earlier.place + 1 and variant.in_sitting[visit.place]:
-                return True
-            if variant.began[visit.place] < variant.began[earlier.place]:
-                return False
-        elif (
-            visit.place < 0 and self.order.sits_with[self.steps[earlier.activity], self.steps[visit.activity]]
-        ):
-            return True
-        return not self._beside[earlier.activity][visit.activity]
-
-    @cached_property
-    def _beside(self) -> list[list[bool]]:
-        by_step = self.order.beside[:, self.steps].tolist()
-        return [by_step[step] for step in self.steps.tolist()]
-
-    @cached_property
-    def _follows(self) -> tuple[list[list[bool]], list[list[bool]]]:
-        """For each step, the activities that it comes after: where they really happened, and where they are added."""
-        order = self.order
-        usual = (order.precedes & ~order.beside) | np.eye(len(order.precedes), dtype=bool)
-        of_one_loop = order.loops_to | order.loops_to.T | order.brings | order.brings.T
-        return usual[self.steps].T.tolist(), (usual | of_one_loop)[self.steps].T.tolist()
-
-    def _dropped(self, trace: tuple[int, ...], counts: Mapping[int, int]) -> set[int]:
-        """Later rounds go first. An activity that is skipped altogether takes its branch along, but no round
-        in which it was only done again."""
-        dropped: set[int] = set()
-        steps = tuple(self.steps[list(trace)].tolist())
-        fewer = {activity: count for activity, count in counts.items() if count < trace.count(activity)}
-        for activity, count in fewer.items():
-            rounds = _rounds(self.order, trace, steps)
-            places = [i for i, each in enumerate(trace) if each == activity]
-            of_main_line = count == 0 and any(i not in rounds for i in places)
-            for i in sorted(places, key=lambda i: (i in rounds, i), reverse=True):
-                if len(set(places) - dropped) <= count:
-                    break
-                dropped |= {i} if of_main_line else rounds.get(i, {i})
-            branch = self.order.needs[steps, self.steps[activity]]
-            if count == 0 and not branch[-1]:  # what the case's end needs is no branch
-                dropped.update(np.flatnonzero(branch).tolist())
-        return dropped
-
-    def _bequeaths(self, variant: Variant, place: int, dropped: set[int]) -> bool:
-        """Whether a step of a sitting leaves its wait to a later one that stays."""
-        for later in range(place + 1, len(variant.trace)):
-            before, after = (self.steps[variant.trace[i]] for i in (later - 1, later))
-            if not (variant.in_sitting[later] and self.order.bequeaths[before, after]):
-                return False
-            if later not in dropped:
-                return True
-        return False
-
-    def _with_added(self, visits: list[Visit], added: dict[int, int]) -> list[Visit]:
+    def with_added(self, visits: list[Visit], added: dict[int, int]) -> list[Visit]:
         """A new activity follows what usually precedes it. Further rounds follow the last one."""
-        if not added:
-            return visits
-        order, steps = self.order, self.steps
-        rank = order.precedes[np.ix_(steps[list(added)], steps[list(added)])].sum(axis=0)
-        had = {visit.activity for visit in visits}
-        waiting = sorted(zip(added, rank.tolist(), strict=True), key=lambda each: (each[0] in had, each[1]))
-        for done in range(max(added.values(), default=0)):
-            for activity in (activity for activity, _ in waiting if added[activity] > done):
-                usual, new = (follows[steps[activity]] for follows in self._follows)
+        had, precedes = {visit.activity for visit in visits}, self._precedes
+        waiting = sorted(added, key=lambda each: (each in had, sum(precedes[other][each] for other in added)))
+        for done in range(max(added.values())):
+            for activity in (activity for activity in waiting if added[activity] > done):
+                usual, new = (follows[activity] for follows in self._follows)
                 at = len(visits)
                 while at and not (new if visits[at - 1].place < 0 else usual)[visits[at - 1].activity]:
                     at -= 1
                 visits.insert(at, Visit(activity, -1))
         return visits
 
+    @cached_property
+    def _precedes(self) -> list[list[bool]]:
+        return self.by_activity(self.order.precedes)
 
-@lru_cache(maxsize=1024)
-def _rounds(order: Order, trace: tuple[int, ...], steps: tuple[int, ...]) -> dict[int, set[int]]:
+    @cached_property
+    def _follows(self) -> tuple[list[list[bool]], list[list[bool]]]:
+        """For each activity, those that it comes after: where they really happened, and where they are added."""
+        order = self.order
+        usual = (order.precedes & ~order.beside) | np.eye(len(order.precedes), dtype=bool)
+        of_one_loop = order.loops_to | order.loops_to.T | order.brings | order.brings.T
+        return self.by_activity(usual.T), self.by_activity((usual | of_one_loop).T)
+
+
+class Routes:
+    """Those of one variant."""
+
+    def __init__(self, router: Router, variant: Variant) -> None:
+        self._router, self._variant = router, variant
+        self._real = [Visit(activity, place) for place, activity in enumerate(variant.trace)]
+        self._places: dict[int, list[int]] = {}
+        for place, activity in enumerate(variant.trace):
+            self._places.setdefault(activity, []).append(place)
+        self._really_awaited: list[list[int]] = []
+        self._really_behind: list[int] = []
+        self._await(self._real, self._really_awaited, self._really_behind)
+
+    def route(self, counts: Mapping[int, int]) -> list[Visit]:
+        """`counts` are met in their order."""
+        more = {activity: count - len(self._places.get(activity, ())) for activity, count in counts.items()}
+        dropped = self._dropped({activity: counts[activity] for activity in more if more[activity] < 0})
+        visits = list(self._real)
+        for place in sorted(dropped, reverse=True):
+            if self._bequeaths(place, dropped):
+                visits[place] = Visit(visits[place].activity, place, hidden=True)
+            else:
+                del visits[place]
+        added = {activity: min(each, _MOST_ADDED) for activity, each in more.items() if each > 0}
+        for activity, each in list(added.items()):
+            for other in self._router.brought[activity]:
+                if other not in counts:
+                    added[other] = max(added.get(other, 0), each)
+        return self._router.with_added(visits, added) if added else visits
+
+    def awaits(self, visits: Sequence[Visit]) -> list[list[int]]:
+        """For each visit the earlier ones that it waits for directly, the latest first."""
+        unchanged = sum(takewhile(bool, map(is_, visits, self._real)))
+        awaited = self._really_awaited[:unchanged]
+        self._await(visits, awaited, self._really_behind[:unchanged])
+        return awaited
+
+    def _await(self, visits: Sequence[Visit], awaited: list[list[int]], behind: list[int]) -> None:
+        """Extends both lists to all the visits. `behind` holds each visit and all that it waits for, as bits."""
+        beside, sits_with, (_, in_sitting, began) = self._router.beside, self._router.sits_with, self._variant
+        for i, (activity, place, _) in enumerate(visits[len(awaited) :], len(awaited)):
+            left, reached, direct = (1 << i) - 1, 1 << i, []
+            while left:
+                j = left.bit_length() - 1
+                other, earlier, _ = visits[j]
+                if place < 0:
+                    waits = sits_with[other][activity] or not beside[other][activity]
+                elif earlier >= 0 and place == earlier + 1 and in_sitting[place]:
+                    waits = True
+                else:
+                    waits = not beside[other][activity] and (earlier < 0 or began[place] >= began[earlier])
+                if waits:
+                    direct.append(j)
+                    reached |= behind[j]
+                left &= ~(reached | 1 << j)
+            awaited.append(direct)
+            behind.append(reached)
+
+    def _dropped(self, fewer: Mapping[int, int]) -> set[int]:
+        """Later rounds go first. An activity that is skipped altogether takes its branch along, but no round
+        in which it was only done again."""
+        dropped: set[int] = set()
+        for activity, count in fewer.items():
+            rounds, places = self._rounds, self._places[activity]
+            of_main_line = count == 0 and any(i not in rounds for i in places)
+            left = set(places) - dropped
+            for i in sorted(places, key=rounds.__contains__)[::-1]:
+                if len(left) <= count:
+                    break
+                going = {i} if of_main_line else rounds.get(i, {i})
+                dropped |= going
+                left -= going
+            needs_it = self._router.needed_by[activity]
+            if count == 0 and not needs_it[self._variant.trace[-1]]:  # what the case's end needs is no branch
+                dropped.update(*(own for other, own in self._places.items() if needs_it[other]))
+        return dropped
+
+    def _bequeaths(self, place: int, dropped: set[int]) -> bool:
+        """Whether a step of a sitting leaves its wait to a later one that stays."""
+        trace, in_sitting, _ = self._variant
+        for later in range(place + 1, len(trace)):
+            if not (in_sitting[later] and self._router.bequeaths[trace[later - 1]][trace[later]]):
+                return False
+            if later not in dropped:
+                return True
+        return False
+
+    @cached_property
+    def _rounds(self) -> dict[int, set[int]]:
+        trace = self._variant.trace
+        return _rounds_of(self._router.order, trace, self._router.steps[list(trace)].tolist())
+
+
+def _rounds_of(order: Order, trace: tuple[int, ...], steps: list[int]) -> dict[int, set[int]]:
     """The round of each place that lies in one, by loop erasure. Of a repeated stretch, it holds the repeat."""
     rounds: dict[int, set[int]] = {}
     path: list[int] = []

@@ -1,8 +1,10 @@
 """Laying many counterfactuals out at once, place by place along their routes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from counterflow.profile.waits import QUANTILES
 from counterflow.replay.charts import Chart
@@ -13,10 +15,23 @@ from counterflow.replay.timeline import Timeline
 from counterflow.values import Bools, Floats, Ints
 
 GOLDEN = 0.6180339887  # steps of this size spread one uniform draw evenly into many
+_T = TypeVar("_T", bound=np.generic)
 
 
 def lay_out(timeline: Timeline, chart: Chart, scenarios: Scenarios) -> Laid:
     return _Sweep(timeline, chart, scenarios).laid()
+
+
+class _ByActivity(Generic[_T]):
+    """A value for each counterfactual at some activities, and `otherwise` at the others."""
+
+    def __init__(self, values: Mapping[int, NDArray[_T]], otherwise: NDArray[_T], activities: int) -> None:
+        self._starts = np.zeros(activities + 1, dtype=np.int64)
+        self._starts[list(values)] = len(otherwise) * (1 + np.arange(len(values)))
+        self._table = np.concatenate([otherwise, *values.values()])
+
+    def at(self, activity: Ints, which: Ints) -> NDArray[_T]:
+        return self._table.take(self._starts.take(activity) + which)
 
 
 class _Amendments:
@@ -42,10 +57,11 @@ class _Amendments:
                     new[at],
                 )
                 self._forced[slot, at], self._last_only[slot, at] = edit.on_the_wall, not edit.stretch.total
-        self._touched = ~np.isnan(self._ratio)
 
-    def touches(self, activity: Ints, which: Ints) -> Bools:
-        return np.asarray(self._touched.take(self._slots.take(activity) * self._touched.shape[1] + which))
+    def touched(self) -> dict[int, Bools]:
+        """By activity, the counterfactuals that have an edit of it."""
+        slots = enumerate(self._slots.tolist())
+        return {activity: ~np.isnan(self._ratio[slot]) for activity, slot in slots if slot}
 
     def applied(
         self, activity: Ints, which: Ints, is_last: Bools, own: Floats, on_wall: Floats
@@ -80,6 +96,13 @@ class _Sweep:
             for kind in (True, False)
             for edits in [[edit for edit in scenarios.edits if edit.stretch.is_wait == kind]]
         )
+        size, activities = len(scenarios.route), len(timeline.activities)
+        changed: dict[int, Bools] = {}
+        moved = ((move.activity, move.differs) for move in scenarios.moves)
+        for activity, own in (*self._of_waits.touched().items(), *self._of_work.touched().items(), *moved):
+            changed[activity] = changed.get(activity, False) | own
+        self._changed = _ByActivity(changed, np.zeros(size, dtype=bool), activities)
+        self._is_placed = np.isin(np.arange(activities), [move.activity for move in scenarios.moves])
 
     def laid(self) -> Laid:
         """A step that knows no clock and no queue just moves along with what it waited for."""
@@ -112,19 +135,13 @@ class _Sweep:
             shift, activity = now - real_ready.take(visit), chart.activity.take(visit)
             starts, ends = real_start.take(visit) + shift, real_end.take(visit) + shift
             anew = (
-                is_odd.take(visit) | ((shift != 0) & ~rigid.take(visit)) | self._is_changed(activity, alive)
+                is_odd.take(visit) | ((shift != 0) & ~rigid.take(visit)) | self._changed.at(activity, alive)
             )
             if len(some := anew.nonzero()[0]):
                 starts[some], ends[some] = self._times(alive[some], visit[some], now[some], place)
             activities[place, at], ready[place + 1, at] = shown.take(visit), now
             start[place + 1, at], end[place + 1, at] = starts, ends
         return Laid(self._timeline, scenarios, activities, chart, ready[1:], start[1:], end[1:])
-
-    def _is_changed(self, activity: Ints, which: Ints) -> Bools:
-        changed = self._of_waits.touches(activity, which) | self._of_work.touches(activity, which)
-        for move in self._scenarios.moves:
-            changed |= (activity == move.activity) & move.differs.take(which)
-        return changed
 
     def _times(self, which: Ints, visit: Ints, ready: Floats, place: int) -> tuple[Floats, Floats]:
         """The starts and ends of those visits, one in each of `which` counterfactuals."""
@@ -158,7 +175,7 @@ class _Sweep:
         stays = (start == real_start) & (opens == waits.opens[row]) & (clock == waits.clock[row])
         work_clock = np.where(stays, waits.work_clock[row], work_clock)
         if layout.has_starts and len(
-            at := (~stays & (opens == 0) & (waits.crews[step, 0] >= 0)).nonzero()[0]
+            at := (~stays & (work > 0) & (opens == 0) & (waits.crews[step, 0] >= 0)).nonzero()[0]
         ):
             work_clock[at] = layout.on_duty(row[at], start[at], luck[at])
         end = layout.end(row, work_clock, start, work * ~chart.hidden[visit])
@@ -167,10 +184,12 @@ class _Sweep:
     def _places(self, which: Ints, activity: Ints, row: Ints) -> tuple[Ints, Ints, Ints]:
         """The line, the clock of the wait, and a further clock that must be open, or 0."""
         line, clock, opens = self._waits.line[row], self._waits.clock[row], self._waits.opens[row]
-        for move in self._scenarios.moves:
-            if not len(at := (activity == move.activity).nonzero()[0]):
-                continue
-            at = at[move.differs[which[at]] | ((row[at] >= self._waits.instances) & (line[at] < 0))]
+        is_new = row >= self._waits.instances
+        placed = (self._is_placed.take(activity) & (is_new | self._changed.at(activity, which))).nonzero()[0]
+        present = set(activity[placed].tolist())
+        for move in (move for move in self._scenarios.moves if move.activity in present):
+            at = placed[activity[placed] == move.activity]
+            at = at[move.differs[which[at]] | (is_new[at] & (line[at] < 0))]
             for kept, other in ((line, move.line), (clock if move.personal else opens, move.clock)):
                 kept[at] = np.where(other[which[at]] >= 0, other[which[at]], kept[at])
         return line, clock, opens

@@ -129,7 +129,7 @@ class Timeline:
         sits = self.in_sitting[flat] & (np.diff(flat, prepend=-2) == 1)
         columns = self.activity[flat].tolist(), sits.tolist(), began.tolist()
         spans = zip(first.tolist(), (first + length).tolist(), strict=True)
-        return Traces(
+        return self.charts.traces(
             [Variant(*(tuple(each[low:high]) for each in columns)) for low, high in spans], first, flat
         )
 

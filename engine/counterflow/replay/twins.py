@@ -36,6 +36,7 @@ class Twins:
     noise: Callable[[str], Noise]
     past: Mapping[str, Bools]  # what running cases have behind them
     unheard: Mapping[str, Collection[str]]  # parents whose changes do not reach a feature
+    source: "tuple[Twins, Ints] | None" = None  # the whole batch, and where these lie in it
 
     @classmethod
     def of(
@@ -62,12 +63,14 @@ class Twins:
         return cls(wiring, world, cache(abduct), past, unheard or {})
 
     def take(self, situations: Ints) -> Self:
+        whole, places = (self.source[0], self.source[1][situations]) if self.source else (self, situations)
         return type(self)(
             self.wiring,
-            _Lazy(lambda name: self.world[name].take(situations, -1)),
-            cache(lambda name: self.noise(name).take(situations)),
-            {name: rows[situations] for name, rows in self.past.items()},
+            _Lazy(lambda name: whole.world[name].take(places, -1)),
+            cache(lambda name: whole.noise(name).take(places)),
+            {name: rows[situations] for name, rows in self.past.items() if rows[situations].any()},
             self.unheard,
+            (whole, places),
         )
 
     def replay(self, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:

@@ -135,10 +135,10 @@ class Choice:
 
     def predict(self, world: Values, changed: Values, noise: Noise) -> Floats:
         before, rare, *arrays = noise.arrays
-        times = [
-            time * (logistic(odds) / logistic(odds + score.shift(world, changed)))
-            for score, odds, time in zip(self.scores, arrays, arrays[len(self.scores) :], strict=False)
-        ]
+        odds, times = arrays[: len(self.scores)], arrays[len(self.scores) :]
+        for i, score in enumerate(self.scores):
+            if (shift := score.shift(world, changed)).any():
+                times[i] = times[i] * (logistic(odds[i]) / logistic(odds[i] + shift))
         return _unless_same(self._winner(times, rare), before, noise)
 
     def describe(self, name: str, scales: Mapping[str, Scale]) -> tuple[str, str]:

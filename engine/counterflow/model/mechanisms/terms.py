@@ -147,7 +147,7 @@ class Regression:
     def _of_level(self, name: str, codes: Floats) -> Floats:
         table = self._by_level[name]
         rows, members = np.fmin(codes, len(table) - 1).astype(np.int64), table.shape[1]
-        return table.take(rows * members + np.arange(members)[:, None])
+        return np.asarray(table.take(rows * members + np.arange(members)[:, None]))
 
     @cached_property
     def _by_level(self) -> dict[str, Floats]:
