@@ -34,6 +34,14 @@ _LONG_SHOT = 0.1  # advice that nobody asked for and is less likely than this is
 
 def answers(question: Question, table: SituationTable, rows: Ints) -> list[Answer]:
     """`table` holds just the batch, and `rows` says where its situations lie in the whole one."""
+    found: dict[int, Answer] = {}
+    # All of a running case's future is drawn in every replay, which the finished ones are spared.
+    for alike in filter(len, (np.flatnonzero(table.finished), np.flatnonzero(~table.finished))):
+        found.update(zip(alike.tolist(), _answers(question, table.take(alike), rows[alike]), strict=True))
+    return [found[i] for i in range(len(table))]
+
+
+def _answers(question: Question, table: SituationTable, rows: Ints) -> list[Answer]:
     assert question.goal
     target = table[table.target]
     whole = Trial(question, question.levers, table, question.predictor.abduct(table))

@@ -14,19 +14,21 @@ from counterflow.questions.question import Question
 from counterflow.questions.results import Answer
 from counterflow.values import Ints
 
-_BATCH = 256
+_SMALLEST, _LARGEST = 256, 1024  # situations in a batch, which share the fixed cost of its replays
+_SHARES = 8  # batches that workers should have to share, if there are situations enough
 
 Batch = tuple[Question, Ints]
 Task = tuple[Question, SituationTable, Ints]
 
 
-def in_batches(rows: Ints, questions: Sequence[Question]) -> list[Batch]:
+def in_batches(rows: Ints, questions: Sequence[Question], parallel: bool) -> list[Batch]:
     """Runs of rows with the same question, in their order."""
+    size = min(max(len(rows) // _SHARES, _SMALLEST), _LARGEST) if parallel else _LARGEST
     starts = [i for i, question in enumerate(questions) if i == 0 or question is not questions[i - 1]]
     return [
-        (questions[first], rows[start : min(start + _BATCH, stop)])
+        (questions[first], rows[start : min(start + size, stop)])
         for first, stop in pairwise([*starts, len(rows)])
-        for start in range(first, stop, _BATCH)
+        for start in range(first, stop, size)
     ]
 
 

@@ -21,7 +21,8 @@ def explain(inquiry: Inquiry, rows: Ints) -> Iterator[list[Answer]]:
     goal, table, settings = inquiry.goal, inquiry.table, inquiry.settings
     questions = [inquiry.case_questions.get(case, inquiry.question) for case in table.cases[rows]]
     of_case = siblings(table, goal)
-    for batch in answered(table, in_batches(rows, questions), settings.n_jobs, settings.scheduler):
+    batches = in_batches(rows, questions, parallel=settings.n_jobs != 1 or settings.scheduler is not None)
+    for batch in answered(table, batches, settings.n_jobs, settings.scheduler):
         spent = _time_spent(inquiry, batch)
         yield [
             _completed(inquiry, each, of_case(each.situation), spent.get(each.situation.row, ()))

@@ -17,7 +17,7 @@ _FINALISTS = 4
 _ROUGH_ERROR = 0.35  # a plan whose rough chance lies further behind the best is not listed beside it
 _ALTERNATIVES = 3
 _SLIGHT = 0.02  # of the way to the goal
-_NEAR = 0.8  # of the way to the goal
+_NEAR = 0.5  # of the way to the goal
 _WIDE = 3  # up to this many changes, several plans are extended
 
 

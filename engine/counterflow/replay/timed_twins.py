@@ -22,7 +22,7 @@ from counterflow.values import Floats, Ints
 
 _AT_ONCE = 16_384  # counterfactuals, so that their arrays stay in the processor's cache
 # How many draws are laid out: where the model's draws differ, and where only the layout's own luck does.
-_DRAWS = {Depth.GLANCE: (3, 1), Depth.ROUGH: (16, 4), Depth.FULL: (48, 16)}
+_DRAWS = {Depth.GLANCE: (3, 3), Depth.ROUGH: (16, 6), Depth.FULL: (48, 16)}
 
 
 @dataclass(frozen=True, eq=False)
