@@ -1,5 +1,7 @@
 """Segments and eras, on logs whose truth is known."""
 
+from itertools import combinations, pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ from benchmarks import drivers as benchmark
 from counterflow import Study
 from counterflow.features.coding import encode
 from counterflow.features.table import Column, Feature, Nature
-from counterflow.questions.drivers.change_points import rate_changes, wait_changes
+from counterflow.questions.drivers.change_points import least_squares_partitions, rate_changes, wait_changes
 from counterflow.questions.drivers.rates import rate_interval, signed_root
 from counterflow.questions.drivers.segments import find_segments
 from counterflow.values import DAY
@@ -203,3 +205,15 @@ def test_the_helpdesks_new_rule(data):
     (change,) = (each for each in found["wait_changes"] if "Closed" in each["feature"])
     assert (change["at"][:7], round(change["after"] / DAY)) == ("2012-09", 15)
     assert change["changes"][0]["feature"] == "org:resource@Closed"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_partitions_have_the_least_squared_error_of_all(seed):
+    values = np.random.default_rng(seed).normal(size=14)
+
+    def error(edges):
+        return sum(np.var(values[low:high]) * (high - low) for low, high in pairwise(edges))
+
+    for changes, found in enumerate(least_squares_partitions(values, 3, 2), 1):
+        every = ([0, *inner, 14] for inner in combinations(range(1, 14), changes))
+        assert found == min((edges for edges in every if min(np.diff(edges)) >= 2), key=error)

@@ -1,6 +1,6 @@
 """When the miss rate changed, or how long a step is waited for.
 
-`ruptures` finds the best partition for each number of changes. How many are real is decided here, by a
+Dynamic programming finds the best partition for each number of changes. How many are real is decided by a
 likelihood ratio that allows for the noise from one period to the next.
 """
 
@@ -103,8 +103,6 @@ def _changes(
     strictness: float,
 ) -> list[float]:
     """`explained` is the likelihood ratio of a partition, given by its edges among the sorted rows."""
-    from ruptures import KernelCPD
-
     bins = min(_BINS, len(times) // _FEWEST_PER_BIN)
     edges = np.linspace(0, len(times), bins + 1).astype(np.int64)
     means = np.add.reduceat(signal, edges[:-1]) / np.diff(edges)
@@ -112,8 +110,7 @@ def _changes(
     most = min(_MOST_CHANGES, bins // fewest_bins - 1)
     if most < 1:
         return []
-    search = KernelCPD("linear", min_size=fewest_bins).fit(means)
-    partitions = [edges[[0, *search.predict(n_bkps=changes)]] for changes in range(most, 0, -1)][::-1]
+    partitions = [edges[each] for each in least_squares_partitions(means, most, fewest_bins)]
     gains = np.array([explained(partition) for partition in partitions])
     gains /= _dispersion(means, signal.var() * bins / len(times))
     further = np.arange(most)
@@ -141,6 +138,26 @@ def _changes(
             break
         del kept[max(slight, key=lambda i: explained(np.delete(kept, i)))]
     return [float(days[edge]) for edge in kept[1:-1]]
+
+
+def least_squares_partitions(values: Floats, most: int, shortest: int) -> list[list[int]]:
+    """The edges of the best level segments with 1 to `most` changes (Bellman, 1961).
+
+    `ruptures` gives the same, but takes half a second to import, which every explanation would wait for.
+    """
+    totals, places = np.append(0, np.cumsum(values)), np.arange(len(values) + 1)
+    lengths = places - places[:, None]
+    fit = np.where(lengths >= shortest, np.square(totals - totals[:, None]) / np.maximum(lengths, 1), -np.inf)
+    best, last_changes, partitions = fit[0], list[Ints](), []
+    for _ in range(most):
+        extended = best[:, None] + fit
+        best = extended.max(axis=0)
+        last_changes.append(extended.argmax(axis=0))
+        edges = [len(values)]
+        for last_change in reversed(last_changes):
+            edges.append(int(last_change[edges[-1]]))
+        partitions.append([0, *reversed(edges)])
+    return partitions
 
 
 def _shows_weekdays(times: Floats) -> bool:

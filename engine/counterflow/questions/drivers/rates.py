@@ -1,20 +1,21 @@
 """Comparing miss rates: the likelihood-ratio (G) test, and Wilson's interval."""
 
+from statistics import NormalDist
+
 import numpy as np
-from scipy.special import ndtri, xlogy
 
 from counterflow.questions.evidence.bounds import wilson_interval
 from counterflow.values import Bools, Floats, Ints
 
-Z_90 = float(ndtri(0.95))  # every interval of the product holds the central 90%
+Z_90 = NormalDist().inv_cdf(0.95)  # every interval of the product holds the central 90%
 _TINY = 1e-12
 
 
 def deviance(cases: Floats, misses: Floats, expected: Floats) -> Floats:
     """The binomial deviance of each count from its expectation."""
     hits, expected_hits = cases - misses, cases - expected
-    of_misses = xlogy(misses, np.maximum(misses, _TINY) / np.maximum(expected, _TINY))
-    of_hits = xlogy(hits, np.maximum(hits, _TINY) / np.maximum(expected_hits, _TINY))
+    of_misses = misses * np.log(np.maximum(misses, _TINY) / np.maximum(expected, _TINY))
+    of_hits = hits * np.log(np.maximum(hits, _TINY) / np.maximum(expected_hits, _TINY))
     return np.asarray(2 * np.maximum(of_misses + of_hits, 0))
 
 
@@ -47,7 +48,7 @@ def design_effect(residuals: Floats, clusters: Ints) -> float:
 
 def critical_z(level: float, tests: float) -> float:
     """One-sided, with Bonferroni's correction."""
-    return float(-ndtri(level / max(tests, 1)))
+    return -NormalDist().inv_cdf(level / max(tests, 1))
 
 
 def rate_interval(missed: Bools, clusters: Ints) -> tuple[float, float]:
