@@ -187,6 +187,7 @@ class _Trials:
 
     def __init__(self, instances: Instances, joined: Floats, rows: Ints) -> None:
         self._instances, self._joined, self._rows = instances, joined, rows
+        self._lines: dict[tuple[bool, str | None], Lined] = {}
         self._step = int(instances.step[rows[0]])
 
     def best(self, plain: Pace) -> Pace:
@@ -255,16 +256,19 @@ class _Trials:
         sorter = np.argsort(lined.rows)
         place = lined.leaders[sorter[np.searchsorted(lined.rows, self._rows, sorter=sorter)]]
         has_one_ahead = (place > 0) & (lined.line[place - 1] == lined.line[place])
+        ahead = np.maximum(place - 1, 0)
         for by_starts in {False, self._instances.has_starts}:
-            latest = lined.latest(by_starts)
+            latest = lined.latest(by_starts, ahead)
             for servers in _SERVERS:
-                turns = lined.turns(latest[:, servers - 1], by_starts)[place - 1]
+                turns = lined.turns(latest[:, servers - 1], by_starts, lined.line[ahead])
                 yield (
                     Queue(servers, by_starts, shared, key),
                     np.where(has_one_ahead, turns, self._joined[self._rows]),
                 )
 
     def _lined(self, queue: Queue) -> Lined:
-        members, joined = self._instances.members(self._step, queue.shared), self._joined
-        during = (joined[members] >= joined[self._rows[0]]) & (joined[members] <= joined[self._rows[-1]])
-        return self._instances.lined(members[during], queue.key, joined)
+        if (queue.shared, queue.key) not in self._lines:
+            members, joined = self._instances.members(self._step, queue.shared), self._joined
+            during = (joined[members] >= joined[self._rows[0]]) & (joined[members] <= joined[self._rows[-1]])
+            self._lines[queue.shared, queue.key] = self._instances.lined(members[during], queue.key, joined)
+        return self._lines[queue.shared, queue.key]

@@ -47,17 +47,16 @@ class Lined:
         """
         return np.searchsorted(self.joined, self.joined)
 
-    def latest(self, by_starts: bool) -> Ints:
-        """For an arrival just after each instance, the places of those ahead, from the latest to end or start."""
+    def latest(self, by_starts: bool, places: Ints) -> Ints:
+        """For an arrival just after each of `places`, the places of those ahead, from the latest to end or start."""
         times = self.start if by_starts else self.end
         ahead = sliding_window_view(np.append(np.full(AHEAD - 1, -np.inf), times), AHEAD)
-        places = np.arange(len(times))[:, None] - np.argsort(-ahead[:, ::-1], axis=1, kind="stable")
-        return np.asarray(places)
+        return np.asarray(places[:, None] - np.argsort(-ahead[places, ::-1], axis=1, kind="stable"))
 
-    def turns(self, holders: Ints, by_starts: bool) -> Floats:
-        """When the instances at those places make way; long ago for a place before the line's first."""
-        times = (self.start if by_starts else self.end)[holders] - self.line * LINE_SPAN
-        return np.where((holders >= 0) & (self.line[holders] == self.line), times, -LINE_SPAN / 8)
+    def turns(self, holders: Ints, by_starts: bool, line: Ints) -> Floats:
+        """When the instances at those places make way; long ago for a place before the `line`'s first."""
+        times = (self.start if by_starts else self.end)[holders] - line * LINE_SPAN
+        return np.where((holders >= 0) & (self.line[holders] == line), times, -LINE_SPAN / 8)
 
     def place(self, line: Ints, times: Floats) -> Ints:
         """Of the last instance to have joined by each time; that of another line if there is none."""

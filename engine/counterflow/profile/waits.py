@@ -198,8 +198,8 @@ class _Lines:
         name = np.unique(instances.step[members]).tobytes(), replace(queue, doubt=0, shared=False)
         if name not in self._known:
             lined = instances.lined(members, queue.key, self._joined)
-            holders = lined.latest(queue.by_starts)[:, queue.servers - 1]
-            turns = lined.turns(holders, queue.by_starts)
+            holders = lined.latest(queue.by_starts, np.arange(len(members)))[:, queue.servers - 1]
+            turns = lined.turns(holders, queue.by_starts, lined.line)
             if instances.has_starts and lined.in_order:
                 turns = lined.as_taken(turns)
             places = np.full(len(self._joined), -1)

@@ -30,8 +30,11 @@ def polished(trial: Trial, plans: Plans, index: Ints) -> Plans:
     return plans
 
 
-def refined(trial: Trial, plans: Plans) -> Plans:
-    """Each plan without the changes that it does not need, and with the others as small as they can be."""
+def refined(trial: Trial, plans: Plans, scout: Trial) -> Plans:
+    """Each plan without the changes that it does not need, and with the others as small as they can be.
+
+    `scout` tells which changes to try that on first.
+    """
     if not len(plans):
         return plans
     confidence, each = trial.question.confidence, np.arange(len(plans))
@@ -42,7 +45,7 @@ def refined(trial: Trial, plans: Plans) -> Plans:
             plans.chance >= confidence, confidence, np.maximum(plans.chance - slack, plans.chance / 2)
         )
 
-    order = _weakest_first(trial.scout if trial.question.glances else trial, plans)
+    order = _weakest_first(scout, plans)
     for index in order:
         if len(at := np.flatnonzero(plans.used[index, each] & (plans.used.sum(0) > 1))):
             without = _varied(plans, at, index[at], np.full((1, len(at)), np.nan))

@@ -33,7 +33,9 @@ class Findings:
 def search(trial: Trial) -> Findings:
     """Trials with few draws find and refine the plans, and the full one judges them."""
     confidence, k = trial.question.confidence, trial.question.k
-    strongest, nearest, cut_off = _found(trial.scout)
+    rough = trial.rough()
+    scout = rough.at_a_glance() if trial.question.glances else rough
+    strongest, nearest, cut_off = _found(scout)
     promising = strongest[first_of(strongest.situation, _FINALISTS, -strongest.merit)]
     leading = np.zeros(len(trial.table))
     np.maximum.at(leading, promising.situation, promising.chance)
@@ -43,29 +45,33 @@ def search(trial: Trial) -> Findings:
         first_of(enough.situation, 2 * k + _FINALISTS, _resort(trial, enough), enough.used.sum(0))
     ]
     others = promising[promising.chance < confidence]
-    finished = (_finished_roughly if trial.question.glances else _finished)(trial, enough, others)
+    if scout.closer:
+        finished = _finished_roughly(trial, scout, enough, others)
+    else:
+        finished = _finished(trial, trial, enough, others)
     listed = keeping_ties(trial, _selected(trial, finished))
     closest = promising[first_of(promising.situation, 1, -promising.merit)]
     closest = closest[~np.isin(closest.situation, listed.situation)]
-    gained = closest.progress - trial.scout.nothing.progress[closest.situation]
+    gained = closest.progress - scout.nothing.progress[closest.situation]
     return Findings(listed, replace(closest, progress=gained), cut_off)
 
 
-def _finished(trial: Trial, enough: Plans, others: Plans) -> Plans:
+def _finished(trial: Trial, scout: Trial, enough: Plans, others: Plans) -> Plans:
     """The plans that seemed enough, judged and refined. The others are judged only where those did not hold."""
     finalists = trial.scored(enough.situation, enough.values)
     others = others[~np.isin(others.situation, _solved(trial, finalists))]
     finalists = Plans.joined([finalists, trial.scored(others.situation, others.values)])
-    return refined(trial, _hopeful(trial, finalists))
+    return refined(trial, _hopeful(trial, finalists), scout)
 
 
-def _finished_roughly(trial: Trial, enough: Plans, others: Plans) -> Plans:
+def _finished_roughly(trial: Trial, scout: Trial, enough: Plans, others: Plans) -> Plans:
     """The same with few draws, and again with all only in the situations where that proves to have misled."""
+    assert scout.closer
     others = others[others.chance > 0]
-    rough = _finished(trial.rough, enough, others)
+    rough = _finished(scout.closer, scout, enough, others)
     plans = trial.scored(rough.situation, rough.values)
     misled = np.setdiff1d(enough.situation, _solved(trial, plans))
-    again = _finished(trial, *(each[np.isin(each.situation, misled)] for each in (enough, others)))
+    again = _finished(trial, scout, *(each[np.isin(each.situation, misled)] for each in (enough, others)))
     return Plans.joined([plans[~np.isin(plans.situation, misled)], again])
 
 
@@ -228,22 +234,18 @@ def _explored(
     distance = np.where(enough, trial.distance(values, situations), np.inf)
     nearest = picked(np.where(distance == distance.min(0), merits, -np.inf).argmax(0))
     best = polished(trial, picked(merits.argmax(0)), added)
-    nearest = nearest[np.flatnonzero(enough.any(0))]
-    if trial.rough is not trial:
-        best, nearest, enough = (
-            _looked_at(trial, best),
-            nearest[np.zeros(0, dtype=np.int64)],
-            np.zeros_like(enough),
-        )
+    if trial.closer:
+        best = _looked_at(trial.closer, best)
+        return best, best[best.chance >= trial.question.confidence], merits
     newly = best[(best.chance >= trial.question.confidence) & ~enough.any(0)]
-    return best, Plans.joined([nearest, newly]), merits
+    return best, Plans.joined([nearest[np.flatnonzero(enough.any(0))], newly]), merits
 
 
 def _looked_at(trial: Trial, plans: Plans) -> Plans:
     """A glance cannot tell a chance, so the plans that come near the goal get theirs from more draws."""
     near = np.flatnonzero((plans.chance > 0) | (plans.progress > _NEAR))
     if len(near):
-        plans.chance[near] = trial.rough.scored(plans.situation[near], plans.values[:, near]).chance
+        plans.chance[near] = trial.scored(plans.situation[near], plans.values[:, near]).chance
     return plans
 
 

@@ -63,25 +63,19 @@ class Trial:
         self, question: Question, levers: Sequence[Lever], table: SituationTable, twins: Twins
     ) -> None:
         self.question, self.levers, self.table, self.twins = question, levers, table, twins
+        self.closer: Trial | None = None
         self._shallow: Callable[[Depth], Twins] = cache(partial(question.predictor.abduct, table))
 
-    @cached_property
     def rough(self) -> "Trial":
         """With fewer draws, and a little more confidence asked to make up for it."""
         confidence = max(min(self.question.confidence + 0.03, 0.94), self.question.confidence)
-        rough = self._at(Depth.ROUGH, replace(self.question, confidence=confidence))
-        rough.rough = rough
-        return rough
+        return self._at(Depth.ROUGH, replace(self.question, confidence=confidence))
 
-    @cached_property
-    def scout(self) -> "Trial":
-        """The one that plans are sought with. Its own `rough` one has the last word on their chances."""
-        rough = self.rough
-        if rough is not self:
-            return rough.scout
-        scout = self._at(Depth.GLANCE, self.question) if self.question.glances else self
-        scout.rough = rough
-        return scout
+    def at_a_glance(self) -> "Trial":
+        """With too few draws to tell a chance, which is left to this one."""
+        glance = self._at(Depth.GLANCE, self.question)
+        glance.closer = self
+        return glance
 
     def part(self, question: Question, levers: Ints, situations: Ints) -> "Trial":
         """For another question on some of its levers and situations, which may become what they may here."""

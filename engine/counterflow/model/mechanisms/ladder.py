@@ -87,11 +87,13 @@ def _without_proxy(forms: Forms, found: Draft, scale: Scale) -> tuple[Draft, str
     """The draft without a parent that only mends the curve of another, few-valued one that all but fixes it."""
     design, terms = forms.design, found.pilots[0].screen.terms if len(found.pilots) == 1 else ()
     curved = parents(term for term in terms if design.price(term) > PLAIN)
-    values = {
-        name: np.nan_to_num(design.sample.table[name].values[design.mask]) for name in found.contenders()
-    }
-    for base, proxy in product(curved, values):
-        levels, level = np.unique(values[base], return_inverse=True)
+    if not (
+        few_valued := [name for name in curved if len(design.sample.shapes(name).ranks[0]) <= _FEW_VALUES + 1]
+    ):
+        return None
+    values = {name: np.nan_to_num(design.values(name)) for name in found.contenders()}
+    grouped = {name: np.unique(values[name], return_inverse=True) for name in few_valued}
+    for (base, (levels, level)), proxy in product(grouped.items(), values):
         if not 2 < len(levels) <= _FEW_VALUES or proxy in design.required:
             continue
         own = values[proxy] - (np.bincount(level, values[proxy]) / np.bincount(level))[level]
