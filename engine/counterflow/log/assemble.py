@@ -185,6 +185,9 @@ def _time_order(case: Ints, time: Ints, sorting: Floats | None, backwards: bool)
     keys = [time, case] if sorting is None else [sorting, time, case]
     if backwards:
         return len(case) - 1 - np.lexsort([key[::-1] for key in keys])
+    next_case, later = np.diff(case), np.diff(time)
+    if sorting is None and np.all((next_case > 0) | ((next_case == 0) & (later >= 0))):
+        return np.arange(len(case))
     return np.lexsort(keys)
 
 

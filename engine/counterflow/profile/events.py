@@ -133,6 +133,10 @@ class Events:
         wanted = max(len(by_time) * _SAMPLE_EVENTS // max(len(self.log.end), 1), 50)
         return by_time[np.unique(np.linspace(0, len(by_time) - 1, wanted).astype(np.int64))]
 
+    def cases_with(self, rows: Ints) -> int:
+        """How many cases have one of those rows."""
+        return int(np.count_nonzero(np.bincount(self.log.case[rows])))
+
     def rows_of(self, cases: Ints) -> Ints:
         """All the rows of those cases, in turn."""
         sizes = self.stop[cases] - self.first[cases]

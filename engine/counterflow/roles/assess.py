@@ -174,7 +174,7 @@ def _comes_with_the_ending(step: str, process: Process) -> bool:
     ended = np.full(len(process.first), np.nan)
     ended[log.case[endings]] = log.end[endings]
     together = np.abs(ended[log.case[rows]] - log.end[rows]) <= _ONE_ACT * MICROSECONDS
-    return 2 * len(np.unique(log.case[rows[together]])) > len(np.unique(log.case[rows]))
+    return 2 * process.cases_with(rows[together]) > process.cases_with(rows)
 
 
 def _is_last(step: str, process: Process) -> bool:
@@ -182,7 +182,7 @@ def _is_last(step: str, process: Process) -> bool:
     rows = process.rows(step)
     rows = rows[~process.running[process.log.case[rows]]]
     cases = process.log.case[rows]
-    return bool(2 * np.sum(rows + 1 == process.stop[cases]) > len(np.unique(cases)))
+    return bool(2 * np.sum(rows + 1 == process.stop[cases]) > process.cases_with(rows))
 
 
 def _is_a_comeback(step: str, process: Process) -> bool:

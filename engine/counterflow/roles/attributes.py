@@ -172,7 +172,7 @@ def _history(process: Process, name: str) -> History:
         rows, values = rows[values != opening[0]], values[values != opening[0]]
     moves = np.diff(values)[np.diff(log.case[rows]) == 0]
     moves = moves[moves != 0]
-    replaced = len(moves) / max(len(moves) + len(np.unique(log.case[rows])), 1)
+    replaced = len(moves) / max(len(moves) + process.cases_with(rows), 1)
     if not scale.numeric:
         commonest = values == np.bincount(values.astype(np.int64), minlength=1).argmax()
         passed_on = len(np.unique(log.activity[rows[commonest]])) >= _STEPS_OF_A_STATUS

@@ -14,6 +14,7 @@ _RECURRING_SHARE = 0.3  # of the cases; an id has fewer on such values
 _FEWEST_NUMBERED = 50
 _IN_STEP = 0.95  # the rank correlation of a serial number with the calendar
 _UNSEEN = 0.01  # the chance of a new value, below which the values are taken to be a fixed list
+_MOST_ROWS = 50_000  # more than a model learns from show no further jumps that matter
 _LEVEL = 1e-4  # of the test that a number's effect is jagged
 _JAGGED_SHARE = 0.25  # of that effect, which no smooth curve gives
 _CODE_WORD = re.compile(r"(?i:(?<![a-z])(id|nr|no|code|key|zip|postcode)\.?)$|[a-z](ID|Id|Nr|No|Code|Key)$")
@@ -83,6 +84,7 @@ def _is_jagged(column: Column, table: SituationTable) -> bool:
 
     target = table[table.target]
     rows = np.flatnonzero(table.finished & column.observed & target.observed)
+    rows = rows[:: len(rows) // _MOST_ROWS + 1]
     rows = rows[np.unique(table.clusters[rows], return_index=True)[1]]  # a batch shares its luck
     _, level, sizes = np.unique(column.values[rows], return_inverse=True, return_counts=True)
     degree = 3 if len(sizes) > 5 else 2

@@ -75,8 +75,8 @@ def ties(table: SituationTable, among: Collection[str] | None = None) -> list[Ti
 
     Values set at one event are tied more readily than others, which may just be a strong cause and effect.
     """
-    table = table.take(np.flatnonzero(table.finished))
-    thin = slice(None, None, len(table) // _MOST_ROWS + 1)
+    finished = np.flatnonzero(table.finished)
+    thin = finished[:: len(finished) // _MOST_ROWS + 1]
     frame = pd.DataFrame(
         {
             name: column.values[thin]
@@ -98,7 +98,7 @@ def ties(table: SituationTable, among: Collection[str] | None = None) -> list[Ti
     result: list[Tie] = []
     for _, names, logs in sorted(found, reverse=True):
         if all(len({*names} & {*tie.names}) < 2 for tie in result):
-            result.append(_tie(table, names, logs))
+            result.append(_tie(table.select(names).take(finished), names, logs))
     return result
 
 
