@@ -35,7 +35,7 @@ COMMANDS = {
 
 
 def events_of(size, seed=0):
-    """A walk through the activities that mostly goes on and at times back. The first attribute slows all that follows."""
+    """A walk through the activities that at times goes back. The first attribute slows all that follows."""
     random, shape = np.random.default_rng(seed), (size.cases, size.length)
     places = np.arange(size.length) + random.choice([0, -1], shape, p=[0.85, 0.15]).cumsum(axis=1)
     ways = max(size.activities // size.length, 1)

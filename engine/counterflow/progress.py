@@ -11,6 +11,7 @@ Listener = Callable[[str, int, int], None]
 _SECONDS_TO_JUDGE = 1.0  # a stage's first steps say little about its speed
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _latest: ContextVar[tuple[str, int, int]] = ContextVar("latest", default=("Working", 0, 0))
+_portion: ContextVar[tuple[int, int]] = ContextVar("portion", default=(0, 0))
 
 
 @contextmanager
@@ -33,6 +34,23 @@ def pulse() -> None:
     """Repeat the latest report, from work within one of its steps that must not hold up a cancel."""
     if listener := _listener.get():
         listener(*_latest.get())
+
+
+@contextmanager
+def portion(stage: str, done: int, size: int, total: int) -> Iterator[None]:
+    """Work on the next `size` units, all at once. It may say what share of them it `got_to`."""
+    report(stage, done, total)
+    token = _portion.set((done, size))
+    try:
+        yield
+    finally:
+        _portion.reset(token)
+
+
+def got_to(share: float) -> None:
+    """Of the portion at hand, if there is one. Progress never goes back."""
+    (first, size), (stage, done, total) = _portion.get(), _latest.get()
+    report(stage, max(done, first + int(share * size)), total)
 
 
 class Pace:

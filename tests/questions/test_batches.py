@@ -57,3 +57,11 @@ def test_dask_gives_the_same_answers_though_a_worker_is_killed(large):
 def test_no_jobs_is_refused(large):
     with pytest.raises(InputError, match="cannot be 0"):
         large[0].explain_all(n_jobs=0)
+
+
+def test_progress_moves_on_within_a_batch_and_never_back():
+    study, seen = study_of("rework", 600), []
+    with progress.listening(lambda *report: seen.append(report)):
+        total = len(results(study.explain_all()))
+    done = [done for stage, done, _ in seen if stage == "Explaining"]
+    assert done == sorted(done) and done[-1] == total and len(set(done)) > 4

@@ -1,7 +1,7 @@
 """A situation's events, for showing."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,7 @@ from counterflow.features.situations import Situations
 from counterflow.log.event_log import MICROSECONDS, RESOURCE
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     activity: str
     start: float  # date codes; equal where the log has one timestamp per event
     end: float

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from counterflow.features.table import SituationTable
+from counterflow.model.mechanisms.threads import single_threaded
+from counterflow.progress import got_to
 from counterflow.questions.attribution import attributions
 from counterflow.questions.evidence.findings import Verdict
 from counterflow.questions.fairness import sensitivities_of
@@ -32,6 +34,7 @@ _MOST_FACTS = 3
 _LONG_SHOT = 0.1  # advice that nobody asked for and is less likely than this is no advice
 
 
+@single_threaded()
 def answers(question: Question, table: SituationTable, rows: Ints) -> list[Answer]:
     """`table` holds just the batch, and `rows` says where its situations lie in the whole one."""
     found: dict[int, Answer] = {}
@@ -88,6 +91,7 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     reached = {
         i for i, found in enumerate(explanations) if found and _chance(found[0]) >= question.confidence
     }
+    got_to(0.85)
     causes = attributions(trial) if question.causes else [None] * len(table)
     sensitivities = [sensitivities_of(trial, lever) for lever in question.sensitive]
 

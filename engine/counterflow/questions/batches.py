@@ -14,7 +14,9 @@ from counterflow.questions.question import Question
 from counterflow.questions.results import Answer
 from counterflow.values import Ints
 
-_SMALLEST, _LARGEST = 256, 1024  # situations in a batch, which share the fixed cost of its replays
+_STAGE = "Explaining"
+# Situations in a batch, which share the fixed cost of its replays. Those with timelines have fewer draws to hold.
+_SMALLEST, _LARGEST, _LARGEST_LAID_OUT = 256, 512, 2048
 _SHARES = 8  # batches that workers should have to share, if there are situations enough
 
 Batch = tuple[Question, Ints]
@@ -23,7 +25,8 @@ Task = tuple[Question, SituationTable, Ints]
 
 def in_batches(rows: Ints, questions: Sequence[Question], parallel: bool) -> list[Batch]:
     """Runs of rows with the same question, in their order."""
-    size = min(max(len(rows) // _SHARES, _SMALLEST), _LARGEST) if parallel else _LARGEST
+    largest = _LARGEST_LAID_OUT if questions and questions[0].laid_out else _LARGEST
+    size = min(max(len(rows) // _SHARES, _SMALLEST), largest) if parallel else largest
     starts = [i for i, question in enumerate(questions) if i == 0 or question is not questions[i - 1]]
     return [
         (questions[first], rows[start : min(start + size, stop)])
@@ -39,12 +42,20 @@ def answered(
     total, done = sum(len(rows) for _, rows in batches), 0
     tasks = ((question, table.take(rows), rows) for question, rows in batches)
     alone = scheduler is None and (n_jobs == 1 or len(batches) < 2)
-    progress.report("Explaining", 0, total)
-    waves = ([_answers(task)] for task in tasks) if alone else _in_parallel(tasks, n_jobs, scheduler)
-    for wave in waves:
+    progress.report(_STAGE, 0, total)
+    for wave in _in_turn(tasks, total) if alone else _in_parallel(tasks, n_jobs, scheduler):
         done += sum(map(len, wave))
-        progress.report("Explaining", done, total)
+        progress.report(_STAGE, done, total)
         yield from wave
+
+
+def _in_turn(tasks: Iterator[Task], total: int) -> Iterator[list[list[Answer]]]:
+    done = 0
+    for question, table, rows in tasks:
+        with progress.portion(_STAGE, done, len(rows), total):
+            found = answers(question, table, rows)
+        done += len(rows)
+        yield [found]
 
 
 def _answers(task: Task) -> list[Answer]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from counterflow.model.mechanisms.streams import generator
+from counterflow.progress import got_to
 from counterflow.questions.outcomes import keeping_ties
 from counterflow.questions.refinement import once, polished, refined
 from counterflow.questions.trial import Plans, Trial, merit
@@ -36,6 +37,7 @@ def search(trial: Trial) -> Findings:
     rough = trial.rough()
     scout = rough.at_a_glance() if trial.question.glances else rough
     strongest, nearest, cut_off = _found(scout)
+    got_to(0.4)
     promising = strongest[first_of(strongest.situation, _FINALISTS, -strongest.merit)]
     leading = np.zeros(len(trial.table))
     np.maximum.at(leading, promising.situation, promising.chance)
@@ -49,6 +51,7 @@ def search(trial: Trial) -> Findings:
         finished = _finished_roughly(trial, scout, enough, others)
     else:
         finished = _finished(trial, trial, enough, others)
+    got_to(0.7)
     listed = keeping_ties(trial, _selected(trial, finished))
     closest = promising[first_of(promising.situation, 1, -promising.merit)]
     closest = closest[~np.isin(closest.situation, listed.situation)]
@@ -91,6 +94,7 @@ def _found(trial: Trial) -> tuple[Plans, Plans, Bools]:
     Decisions are tried without the waits first, or a wait that is enough would end the search for them.
     """
     singles, near, shortlist = _singles(trial)
+    got_to(0.25)
     decisions = singles[_resort(trial, singles) == 0]
     strongest, nearest, cut_off = _grown(trial, decisions, shortlist)
     if len(decisions) < len(singles):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _BETWEEN_RUNS = 43_200.0  # seconds; a run that is nearer than this is not worth
 
 @dataclass(frozen=True, eq=False)
 class Laid:
-    """Times as (places, counterfactuals), NaN beyond a route's end."""
+    """Times as (places, counterfactuals), 0 beyond a route's end."""
 
     timeline: Timeline
     scenarios: Scenarios
@@ -30,27 +31,28 @@ class Laid:
     def steps(self) -> Iterator[tuple[Step, ...]]:
         """Each counterfactual's, in order of their ends. No reminder is sent once the wait is over."""
         timeline, waits, timetable = self.timeline, self.timeline.layout.waits, self.timeline.layout.timetable
-        visits = self.chart.first[self.scenarios.route] + np.arange(len(self.activity))[:, None]
-        rows = self.chart.row.take(visits, mode="clip")
+        is_reminder = np.append(timeline.reminders, False)[self.activity]
+        shown, over = self.activity >= 0, np.full(self.activity.shape[1], np.inf)
+        for i in reversed(range(len(shown))) if is_reminder.any() else ():
+            over = np.where(shown[i] & ~is_reminder[i], self.start[i], over)
+            shown[i] &= ~(is_reminder[i] & (self.start[i] > over))
+        column, place = np.nonzero(shown.T)
+        order = np.lexsort((self.end[place, column], column))
+        at = place[order], column[order]
+        rows, start = self.chart.row[self.chart.first[self.scenarios.route[at[1]]] + at[0]], self.start[at]
         in_runs = np.array([clock.is_run for clock in timetable.clocks])[waits.clock[rows]] & (rows >= 0)
-        other_run = in_runs & (np.abs(self.start - waits.start[rows]) > _BETWEEN_RUNS)
         fields = (
-            self.activity,
-            self.start,
-            self.end,
+            np.array(timeline.activities, dtype=object)[self.activity[at]],
+            start,
+            self.end[at],
+            np.full(len(rows), None),
             rows,
-            self.ready,
-            timetable.zone.offset(self.start),
-            other_run,
+            self.ready[at],
+            timetable.zone.offset(start),
+            in_runs & (np.abs(start - waits.start[rows]) > _BETWEEN_RUNS),
         )
-        for columns in zip(*(each.T.tolist() for each in fields), strict=True):
-            shown, over = [], np.inf
-            for activity, start, end, *rest in reversed(list(zip(*columns, strict=True))):
-                if activity >= 0 and not (timeline.reminders[activity] and start > over):
-                    over = over if timeline.reminders[activity] else start
-                    shown.append(Step(timeline.activities[activity], start, end, None, *rest))
-            shown.reverse()
-            yield tuple(sorted(shown, key=lambda step: step.end))
+        steps = map(Step._make, zip(*(each.tolist() for each in fields), strict=True))
+        return (tuple(islice(steps, count)) for count in shown.sum(axis=0).tolist())
 
     def count(self, activity: int) -> Floats:
         return np.asarray((self.activity == activity).sum(axis=0), dtype=float)

@@ -110,7 +110,7 @@ class _Sweep:
         length, first = chart.length[scenarios.route], chart.first[scenarios.route]
         places = int(length.max(initial=0))
         activities = np.full((places, size), -1)
-        ready, start, end = np.full((3, places + 1, size), np.nan)
+        ready, start, end = np.zeros((3, places + 1, size))
         end[0] = self._timeline.cases.began[scenarios.situation]
         real_ready, real_start, real_end = (
             waits.ready[chart.row],

@@ -1,7 +1,6 @@
 """The log as it could have been: each missed case under its best explanation, and the others as they were."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -136,7 +135,7 @@ def _imagined_steps(counterfactual: Counterfactual, real: Sequence[Step]) -> lis
     if not later:
         return list(timeline)
     move = max(step.end for step in timeline) - max((step.end for step in covered), default=later[0].start)
-    return [*timeline, *(replace(step, start=step.start + move, end=step.end + move) for step in later)]
+    return [*timeline, *(step._replace(start=step.start + move, end=step.end + move) for step in later)]
 
 
 def _cells(column: pd.Series) -> list[object]:

@@ -1,4 +1,4 @@
-"""Fitting makes thousands of small matrix products. Shared among threads they are slower, by far on a busy machine."""
+"""Fitting and matching make thousands of small matrix products, which are slower when threads share them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
