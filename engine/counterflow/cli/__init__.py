@@ -21,7 +21,7 @@ _STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if h
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exit with 0 for any answer, 2 for bad input and 130 on Ctrl-C."""
     # Importing and reading make millions of objects and no garbage; scanning them costs a tenth of a short run.
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     for closed in (name for name in ("stdout", "stderr") if getattr(sys, name) is None):
         setattr(sys, closed, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115

@@ -27,10 +27,21 @@ def _in_four_axes(values: NDArray[Any]) -> NDArray[Any]:
 
 def _propagated(twins: Twins, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
     """The model is asked once where candidates differ only in their waits, and not where they change nothing else."""
-    alike = (np.array_equal(each[1:], each[:-1], equal_nan=True) for each in changes.values())
-    changes = {
-        name: each[:1] if same else each for (name, each), same in zip(changes.items(), alike, strict=True)
+    candidates = max(map(len, changes.values()), default=1)
+    is_new = np.arange(candidates) == 0
+    for each in (each for each in changes.values() if len(each) > 1):
+        is_new[1:] |= ((each[1:] != each[:-1]) & ~(np.isnan(each[1:]) & np.isnan(each[:-1]))).any(axis=1)
+    distinct = {name: each[is_new] if len(each) > 1 else each for name, each in changes.items()}
+    found = _where_asked(twins, distinct, wanted)
+    if is_new.all():
+        return found
+    return {
+        name: each[is_new.cumsum() - 1] if each.ndim == 4 and len(each) > 1 else each
+        for name, each in found.items()
     }
+
+
+def _where_asked(twins: Twins, changes: Mapping[str, Floats], wanted: Collection[str]) -> dict[str, Floats]:
     asked = np.any([~np.isnan(each).all(axis=0) for each in changes.values()], axis=0)
     if not changes or asked.mean() > _MOST:
         return twins.changed(changes, wanted)

@@ -118,8 +118,12 @@ class Number:
         mean = self.mean.at(world) + np.zeros_like(seen.floor)
         spread = self.link.spread(mean, self.slope)
         if not seen.known.all():
-            passed = np.interp((self.link.apply(seen.floor) - mean) / spread, self.quantiles, RANKS, 0)
-            drawn = np.interp(passed + (1 - passed) * draws.uniform(), RANKS, self.quantiles)
+            ranks = draws.uniform()
+            if np.isfinite(seen.floor).any():
+                passed = np.interp((self.link.apply(seen.floor) - mean) / spread, self.quantiles, RANKS, 0)
+                passed = np.where(np.isfinite(seen.floor), passed, 0)
+                ranks = passed + (1 - passed) * ranks
+            drawn = self._quantile(ranks)
             value = self.domain.drawn(self.link.undo(mean + spread * drawn), seen)
         if self._plain:
             return self.domain.noise(value, seen, draws)
@@ -155,6 +159,13 @@ class Number:
     @cached_property
     def _deviation(self) -> float:
         return float(self.quantiles[2:-2].std()) + 1e-300
+
+    def _quantile(self, ranks: Floats) -> Floats:
+        """`RANKS` are evenly spaced, so they need no search."""
+        places = np.clip(np.nan_to_num(ranks) * len(RANKS) - 0.5, 0, len(RANKS) - 1)
+        below = places.astype(np.int64)
+        steps = np.diff(self.quantiles, append=self.quantiles[-1])
+        return np.asarray(self.quantiles.take(below) + (places - below) * steps.take(below))
 
     def _scaled(self, value: Floats, change: Floats) -> Floats:
         """What a change on the log scale adds to the value. One that was next to nothing can still rise."""

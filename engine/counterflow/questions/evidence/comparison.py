@@ -81,11 +81,10 @@ class Comparison:
         for which, period, distances in Neighbours(self.record, self.likeness, table).distances(rows, axes):
             seen = known[period, None]
             distances[:, np.isnan(seen[:, 0])] = np.inf
-            last = min(_NEAREST, distances.shape[1]) - 1
-            radius = np.clip(
-                np.partition(distances, last, axis=1)[:, last], CALIPER**2, np.finfo(np.float32).max
-            )
-            near = (distances <= radius[:, None]).astype(np.float32)
+            last, near = min(_NEAREST, distances.shape[1]) - 1, (distances <= CALIPER**2).astype(np.float32)
+            if len(few := np.flatnonzero(near.sum(axis=1) <= last)):
+                radius = np.partition(distances[few], last, axis=1)[:, last, None]
+                near[few] = distances[few] <= np.minimum(radius, np.finfo(np.float32).max)
             sides = [seen == values] if self.record.is_choice(lever) else [seen <= values, seen >= values]
             counts[:, rows[which]] = np.min([near @ side.astype(np.float32) for side in sides], axis=0).T
             sizes[rows[which]] = near.sum(axis=1)

@@ -66,6 +66,7 @@ class Likeness:
         coded = self._coded(table)
         self._centre, self._spread = coded.mean(0), coded.std(0) + 1e-9
         self.traits = (coded - self._centre) / self._spread
+        self.projections: dict[tuple[int, bytes], Floats] = {}  # of periods' traits on some axes
         self._place = {name: 2 * i for i, name in enumerate(self._codings)}
 
     def traits_of(self, table: SituationTable) -> Floats:

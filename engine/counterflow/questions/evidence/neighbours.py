@@ -12,6 +12,7 @@ from counterflow.values import Floats, Ints
 # Coordinates are whole numbers, so that sums are exact and a case's matches never depend on its batch.
 _UNITS = 64  # in a standard deviation
 _FARTHEST = 8 * _UNITS
+_MOST_KEPT = 1000  # periods' coordinates, which later batches ask for again
 CALIPER = 0.3 * _UNITS  # over all the axes of likeness together
 
 
@@ -30,7 +31,7 @@ class Neighbours:
         for first in np.unique(self._periods[rows]).tolist():
             which = np.flatnonzero(self._periods[rows] == first)
             period = slice(first, first + self._record.period_size)
-            own, others = points[which], _whole(self._likeness.traits[period] @ axes)
+            own, others = points[which], self._projected(first, axes)
             distances = (-2 * own) @ others.T
             distances += np.einsum("ij,ij->i", others, others)
             distances += np.einsum("ij,ij->i", own, own)[:, None]
@@ -41,6 +42,14 @@ class Neighbours:
             distances[inside, place[inside]] = np.inf
             yield which, period, distances
 
+    def _projected(self, first: int, axes: Floats) -> Floats:
+        known, key = self._likeness.projections, (first, axes.tobytes())
+        if key not in known:
+            if len(known) >= _MOST_KEPT:
+                del known[next(iter(known))]
+            known[key] = _whole(self._likeness.traits[first : first + self._record.period_size] @ axes)
+        return known[key]
+
 
 def _whole(coordinates: Floats) -> Floats:
-    return np.asarray(np.clip(np.rint(coordinates * _UNITS), -_FARTHEST, _FARTHEST))
+    return np.asarray(np.clip(np.rint(coordinates * _UNITS), -_FARTHEST, _FARTHEST), dtype=np.float32)
