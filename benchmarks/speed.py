@@ -202,7 +202,7 @@ def real(bench):
     rows = []
     for log in (DATA / "logs" / name for name in bench.asked.logs):
         goal = measure(*JOBS, "slowest_quarter", log).result
-        rows.append({"log": log.name, **measure(*JOBS, "real_case", log, goal, 100).result})
+        rows.append({"log": log.name, **measure(*JOBS, "real_case", log, goal, 2000).result})
     print_table(
         "Each further late case of a real log, on default levers",
         [

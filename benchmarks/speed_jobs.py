@@ -127,7 +127,7 @@ def real_case(log, goal, cases):
     ours = seconds_of(lambda: study.explain(*late).to_dict()) / len(late)
     what_if = statistics.median(
         seconds_of(replay, each.case, each.explanations[0].changes)
-        for each in study.explain(*late)
+        for each in study.explain(*late[:100])
         if each.explanations
     )
 

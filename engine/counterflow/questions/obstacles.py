@@ -47,7 +47,7 @@ def cutting_short(trial: Trial, situations: Ints) -> dict[int, Outcome]:
     decisions = np.flatnonzero(~trial.waits)
     if not trial.question.markers or not len(situations) or not len(decisions):
         return {}
-    unguarded = replace(trial.question, markers=(), most_changes=1, k=1)
+    unguarded = replace(trial.question, markers=(), most_changes=1, k=1, comparison=None)
     free = trial.part(unguarded, decisions, situations)
     plans = search(free).listed
     return dict(zip(situations[plans.situation].tolist(), outcomes(free, plans), strict=True))

@@ -35,8 +35,10 @@ class Neighbours:
             distances = (-2 * own) @ others.T
             distances += np.einsum("ij,ij->i", others, others)
             distances += np.einsum("ij,ij->i", own, own)[:, None]
-            if (endings := self._endings[rows[which], None]).max() >= 0:
-                distances[(endings >= 0) & (endings != self._record.table.endings[period])] = np.inf
+            if (endings := self._endings[rows[which]]).max() >= 0:
+                kinds, kind = np.unique(endings, return_inverse=True)
+                is_other = (kinds[:, None] >= 0) & (kinds[:, None] != self._record.table.endings[period])
+                distances += np.where(is_other, np.float32(np.inf), np.float32(0))[kind]
             place = self._own[rows[which]] - first
             inside = np.flatnonzero((place >= 0) & (place < len(others)))
             distances[inside, place[inside]] = np.inf
