@@ -1,11 +1,14 @@
 """Running cases, siblings, sensitive attributes and `as_of`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from counterflow import Study
 from counterflow.errors import InputError
+from counterflow.questions.evidence.findings import Evidence, Group, Verdict
 from counterflow.questions.explain import explain
 from counterflow.simulate import it_company
 from counterflow.values import DAY
@@ -155,3 +158,18 @@ def test_a_long_shot_is_listed_only_for_a_lever_that_was_named(log_of):
     study, case = Study(log, target="Cost@Close", goal="<= 0"), f"c{np.argmax(lost & ~fast)}"
     assert not study.explain(case).explanations
     assert study.replace(actionable=["Lane@Decide"]).explain(case).explanations[0].probability < 0.1
+
+
+@pytest.mark.parametrize(("met_with", "listed"), [(0.35, True), (0.25, False)])
+def test_an_unlikely_plan_needs_similar_cases_that_did_better(log_of, monkeypatch, met_with, listed):
+    random = np.random.default_rng(0)
+    fast = random.random(4000) < 0.5
+    lost = random.random(4000) < np.where(fast, 0.5, 0.7)
+    log = log_of(1.0 * lost, {"Lane": np.where(fast, "fast", "slow")})
+    evidence = Evidence(Verdict.UNCLEAR, Group(20, met_with), Group(20, 0.3))
+    monkeypatch.setattr(
+        "counterflow.questions.outcomes.weighed",
+        lambda comparison, table, rows, claims, *_: [replace(each, evidence=evidence) for each in claims],
+    )
+    answer = Study(log, target="Cost@Close", goal="<= 0").explain(f"c{np.argmax(lost & ~fast)}")
+    assert bool(answer.explanations) is listed

@@ -10,7 +10,7 @@ from counterflow.features.measures.dates import WEEKDAYS
 from counterflow.features.table import Feature
 from counterflow.present.blocks import Block, Heading, Items, Paragraph, Table
 from counterflow.present.context import Context
-from counterflow.present.phrases import listed
+from counterflow.present.phrases import listed, percent
 from counterflow.present.segments import (
     clause,
     day,
@@ -18,7 +18,6 @@ from counterflow.present.segments import (
     driver_sentence,
     era_dict,
     era_sentence,
-    percent,
     percents,
     shifted,
     standing,

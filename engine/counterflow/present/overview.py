@@ -10,8 +10,8 @@ from counterflow.features.table import Nature
 from counterflow.present.blocks import Block, Heading, Paragraph, Table
 from counterflow.present.context import Context
 from counterflow.present.drivers import Drivers
-from counterflow.present.phrases import amount, counted, listed
-from counterflow.present.segments import described, percent
+from counterflow.present.phrases import amount, counted, listed, percent
+from counterflow.present.segments import described
 from counterflow.present.sentences import CORRELATIONAL, title
 from counterflow.present.view import Json, Plottable
 from counterflow.questions.results import Status

@@ -93,6 +93,11 @@ def chance(probability: float) -> str:
     return "under 1%" if probability < 0.01 else f"{math.floor(probability * 100 + 1e-9)}%"
 
 
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    return "over 99%" if 0.995 <= share < 1 else "under 1%" if 0 < share <= 0.005 else f"{share:.0%}"
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

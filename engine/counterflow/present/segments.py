@@ -4,18 +4,13 @@ import math
 from collections.abc import Sequence
 
 from counterflow.features.table import Feature
-from counterflow.present.phrases import counted, listed, span
+from counterflow.present.phrases import counted, listed, percent, span
 from counterflow.questions.drivers.conditions import UNITS, Condition
 from counterflow.questions.drivers.results import Driver, Era, Shift
 from counterflow.questions.tally import Tally
 from counterflow.values import Kind, Scale
 
 _WORDS = {"==": "is", "!=": "is not", "<=": "is at most", ">": "is over"}
-
-
-def percent(share: float) -> str:
-    """Only all is 100%, and only none is 0%."""
-    return "over 99%" if 0.995 <= share < 1 else "under 1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
 
 def percents(interval: tuple[float, float]) -> str:

@@ -19,6 +19,7 @@ from counterflow.present.phrases import (
     listed,
     meets,
     opening,
+    percent,
     same,
     span,
     worded,
@@ -233,7 +234,7 @@ def _as_in(change: Change) -> str:
     if change.usual is None:
         return ""
     cases = "the cases of that month" if change.usual.of_the_month else "all cases"
-    return f" (as in {change.usual.share:.0%} of {cases})"
+    return f" (as in {percent(change.usual.share)} of {cases})"
 
 
 def _premise(outcome: Outcome, words: str) -> str:

@@ -32,6 +32,7 @@ _SLIGHT = 0.02  # of the way to the goal
 _NOTICEABLE = 0.1  # of the target's spread, which is less where the goal is far off
 _MOST_FACTS = 3
 _LONG_SHOT = 0.1  # advice that nobody asked for and is less likely than this is no advice
+_EVEN = 0.5  # nor is it below this, where similar cases did no better with it
 
 
 @single_threaded()
@@ -140,8 +141,14 @@ def _standing(question: Question, found: list[Explanation]) -> list[Explanation]
             return False
         if overlap is None or not any(each.feature.name in question.unnamed for each in changes):
             return True
-        least = question.confidence if _is_hunch(question, outcome) else min(_LONG_SHOT, question.confidence)
-        if (outcome.probability or 0.0) < least:
+        least = (
+            1.0
+            if _is_hunch(question, outcome)
+            else _EVEN
+            if _shows_no_gain(question, outcome)
+            else _LONG_SHOT
+        )
+        if (outcome.probability or 0.0) < min(least, question.confidence):
             return False
         return evidence.overlap and not overlap.is_unheard_of(changes, evidence)
 

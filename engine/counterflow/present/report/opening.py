@@ -8,11 +8,11 @@ import numpy as np
 from counterflow.present.blocks import Block, Heading, Paragraph
 from counterflow.present.context import Context
 from counterflow.present.overview import Overview, doing
-from counterflow.present.phrases import counted
+from counterflow.present.phrases import counted, percent
 from counterflow.present.remarks import STATUS_WORDS
 from counterflow.present.report.filters import Filters
 from counterflow.present.report.trust import Trust, trust
-from counterflow.present.segments import day, described, percent, standing
+from counterflow.present.segments import day, described, standing
 from counterflow.questions.drivers.results import Findings
 from counterflow.questions.results import Answer, Status
 from counterflow.questions.shortlist import Shortlist

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from counterflow.present.context import Context
-from counterflow.present.phrases import against, counted
+from counterflow.present.phrases import against, counted, percent
 from counterflow.present.report.filters import Filters
-from counterflow.present.segments import percent
 from counterflow.questions.process_map import MapStep, Move, ProcessMap
 from counterflow.values import Kind, Scale
 
