@@ -182,3 +182,26 @@ def test_waits_that_add_up_over_rounds_are_a_lever_only_for_a_time():
         return next(each["lever"] for each in features if each["name"] == "total_duration(Call)")
 
     assert is_lever("duration()") and not is_lever("Cost@Close")
+
+
+def test_a_share_is_of_the_whole_time_though_the_case_ends_with_no_step():
+    rows = [
+        (f"c{case}", step, phase, pd.Timestamp("2024-01-01") + pd.Timedelta(days=case + day))
+        for case in range(40)
+        for step, phase, day in (("Open", "complete", 0), ("Check", "start", 1), ("Check", "complete", 1))
+    ]
+    late = [
+        ("Open", "complete", 0),
+        ("Check", "start", 5),
+        ("Check", "complete", 5),
+        ("Amend", "schedule", 20),
+    ]
+    rows += [
+        ("late", step, phase, pd.Timestamp("2024-01-01") + pd.Timedelta(days=day))
+        for step, phase, day in late
+    ]
+    log = pd.DataFrame(
+        rows, columns=["case:concept:name", "concept:name", "lifecycle:transition", "time:timestamp"]
+    )
+    answer = Study(log, target="duration()", goal="<= 2d").explain("late").to_dict()["results"][0]
+    assert answer["time_spent"][0]["share"] == pytest.approx(5 / 20)

@@ -45,13 +45,14 @@ class TimeUse:
         shown = seconds > typical + 1
         shown[np.arange(len(rows)), seconds.argmax(axis=1)] |= ~shown.any(axis=1) & seconds.any(axis=1)
         causes, closed_days = self.causes(rows)
+        whole = np.fmax(seconds.sum(axis=1), self._elapsed(rows))
         return [
             tuple(
                 TimeSpent(
                     self.features[i],
                     float(took[i]),
                     float(usual[i]),
-                    float(took[i] / took.sum()),
+                    float(took[i] / whole[row]),
                     {cause: float(each[row, i]) for cause, each in causes.items() if each[row, i] >= 1},
                     float(closed_days[row, i]),
                 )
@@ -110,6 +111,14 @@ class TimeUse:
             steps = (step for step in process.by_activity if step not in process.timers.awaited)
             terms = (target.vocabulary.call(word, Takes.STEPS, step) for step in steps for word in words)
             yield from terms if self._span else filter(target.holds, terms)
+
+    def _elapsed(self, rows: Ints) -> Floats:
+        """More than the stretches where a case ends with an event that is no step, such as work put on a list."""
+        if not self._span:
+            return np.zeros(len(rows))
+        situations = self._target.situations
+        began = self._process.log.first[situations.case[rows]] / MICROSECONDS
+        return np.asarray(situations.times[rows] - np.fmax(self._origins[rows], began))
 
     def _typical(self, ending: int) -> Floats:
         if ending not in self._medians:
