@@ -29,6 +29,7 @@ class Lever:
     name: str
     value: str  # as `what_if` reads it; empty if there is none
     levels: tuple[str, ...]  # all its values, unless it is a number
+    shown: str  # the value as a sentence has it
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -48,7 +49,10 @@ class Levers(View):
     def __getitem__(self, index: int) -> Lever:
         feature = self.context.levers[index]
         levels = ("false", "true") if feature.scale.kind is Kind.FLAG else feature.scale.levels
-        return Lever(feature.name, _exact(feature, self.values.get(feature.name, np.nan)), levels)
+        code = self.values.get(feature.name, np.nan)
+        return Lever(
+            feature.name, _exact(feature, code), levels, "" if np.isnan(code) else feature.scale.format(code)
+        )
 
     @property
     def features(self) -> list[Json]:

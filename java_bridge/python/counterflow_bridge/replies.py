@@ -96,7 +96,7 @@ def roles(study: Study) -> Message:
 
 def levers(found: Levers) -> Message:
     return _reply(
-        items=({"name": lever.name, "value": lever.value} for lever in found),
+        items=({"name": lever.name, "value": lever.value, "shown": lever.shown} for lever in found),
         levels=_listed(lever.levels for lever in found),
     )
 

@@ -9,12 +9,15 @@ public final class Lever {
   public final String feature;
   /** Its value, as a what-if takes it; empty if it has none. */
   public final String value;
+  /** The same, rounded for reading. */
+  public final String shown;
   /** The values that the feature can take; none if it is a number, a duration or a date. */
   public final List<String> levels;
 
   private Lever(Table.Row row, List<String> levels) {
     feature = row.text("name");
     value = row.text("value");
+    shown = row.text("shown");
     this.levels = levels;
   }
 

@@ -4,13 +4,13 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.swing.JComponent;
 import javax.swing.JProgressBar;
 import javax.swing.JTextArea;
 import javax.swing.SwingUtilities;
-import javax.swing.SwingWorker;
 import org.counterflow.EngineException;
 import org.counterflow.Progress;
 import org.counterflow.Study;
@@ -20,7 +20,7 @@ final class Tasks {
   /** The name of the work that fills a tab. */
   static final String BACKGROUND = "Working";
 
-  private final Map<String, SwingWorker<?, ?>> running = new LinkedHashMap<>();
+  private final Map<String, Task<?>> running = new LinkedHashMap<>();
   private final JTextArea message = Widgets.paragraph("", Widgets.MUTED);
   private final JProgressBar bar = new JProgressBar();
   private final JComponent busy = Widgets.row(bar, Widgets.button("Cancel", this::abort));
@@ -45,12 +45,14 @@ final class Tasks {
 
   <T> void run(String name, Function<Progress, T> work, Consumer<T> use) {
     Task<T> task = new Task<>(name, work, use);
-    SwingWorker<?, ?> earlier = running.put(name, task);
+    Task<?> earlier = running.put(name, task);
     if (earlier != null) {
-      earlier.cancel(true);
+      earlier.cancel();
     }
     show(name, 0, 0);
-    task.execute();
+    Thread thread = new Thread(task.result, name);
+    thread.setDaemon(true);
+    thread.start();
   }
 
   void say(String text) {
@@ -69,16 +71,16 @@ final class Tasks {
   }
 
   void cancel() {
-    for (SwingWorker<?, ?> task : running.values().toArray(new SwingWorker<?, ?>[0])) {
-      task.cancel(true);
+    for (Task<?> task : running.values().toArray(new Task<?>[0])) {
+      task.cancel();
     }
   }
 
   /** Stops a task without a word. */
   void cancel(String name) {
-    SwingWorker<?, ?> task = running.remove(name);
+    Task<?> task = running.remove(name);
     if (task != null) {
-      task.cancel(true);
+      task.cancel();
       say("");
       showBusy();
     }
@@ -104,27 +106,34 @@ final class Tasks {
     showBusy();
   }
 
-  private final class Task<T> extends SwingWorker<T, Void> implements Progress {
+  /** No SwingWorker, as that holds each answer back for a thirtieth of a second. */
+  private final class Task<T> implements Progress {
     private final int cancellationsBefore = cancellations;
     private final String name;
-    private final Function<Progress, T> work;
     private final Consumer<T> use;
+    private final FutureTask<T> result;
 
     Task(String name, Function<Progress, T> work, Consumer<T> use) {
       this.name = name;
-      this.work = work;
       this.use = use;
+      result = new FutureTask<T>(() -> work.apply(this)) {
+        @Override
+        protected void done() {
+          SwingUtilities.invokeLater(Task.this::finish);
+        }
+      };
     }
 
-    @Override
-    protected T doInBackground() {
-      return work.apply(this);
+    void cancel() {
+      if (result.cancel(true)) {
+        finish();
+      }
     }
 
     @Override
     public void report(String stage, long done, long total) {
       SwingUtilities.invokeLater(() -> {
-        if (!isDone()) {
+        if (!result.isDone()) {
           show(stage, done, total);
         }
       });
@@ -136,14 +145,13 @@ final class Tasks {
       return cancellations > cancellationsBefore ? Progress.super.patience() : Integer.MAX_VALUE;
     }
 
-    @Override
-    protected void done() {
+    private void finish() {
       if (!running.remove(name, this)) {
         return;
       }
       showBusy();
       try {
-        T answer = get();
+        T answer = result.get();
         say("");
         use.accept(answer);
       } catch (CancellationException | InterruptedException stopped) {

@@ -77,7 +77,7 @@ final class WhatIfView {
       Lever current = levers.get(feature.getSelectedIndex());
       Widgets.offer(value, current.levels);
       value.setSelectedItem(changes.getOrDefault(current.feature, ""));
-      actual.setText(current.value.isEmpty() ? "" : "instead of " + current.value);
+      actual.setText(current.shown.isEmpty() ? "" : "instead of " + current.shown);
     }
   }
 
