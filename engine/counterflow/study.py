@@ -180,14 +180,14 @@ class Study:
         return Explanations(self.context, results, whole_log=True)
 
     def batches(
-        self, cases: Iterable[str] | None = None, situation: int | None = None
+        self, cases: Iterable[str] | None = None, situation: int | None = None, why: bool = True
     ) -> Iterator[Explanations]:
-        """The answers for some cases, or for the whole log, a batch at a time."""
+        """The answers for some cases, or for the whole log, a batch at a time. Without `why` they come sooner."""
         ids = None if cases is None else list(cases)
         rows = self.inquiry.rows(ids, self.settings.situation if situation is None else situation)
         if ids is None:
             rows = sampled(self.inquiry.table, rows, self.settings.sample, self.settings.seed)
-        return (Explanations.of(self.context, answers) for answers in explain(self.inquiry, rows))
+        return (Explanations.of(self.context, answers) for answers in explain(self.inquiry, rows, why))
 
     def what_if(
         self, case: Case | Iterable[Case], changes: Mapping[str, object], situation: int | None = None

@@ -173,3 +173,16 @@ def test_an_unlikely_plan_needs_similar_cases_that_did_better(log_of, monkeypatc
     )
     answer = Study(log, target="Cost@Close", goal="<= 0").explain(f"c{np.argmax(lost & ~fast)}")
     assert bool(answer.explanations) is listed
+
+
+@pytest.mark.parametrize("facts", [2, 5])
+def test_a_table_of_answers_is_the_same_without_the_why(facts):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(600, facts + 1)), columns=["lever", *"abcde"[:facts]])
+    frame["y"] = frame.sum(axis=1) - 0.9 * frame["lever"] + random.normal(0, 0.05, 600)
+    study = Study(frame, table=True, target="y", goal="<= 2", roles=dict.fromkeys("abcde"[:facts], "fact"))
+    full, brief = (next(study.batches(why=why)) for why in (True, False))
+    assert any(result.answer.facts for result in full)
+    assert all(result.answer.attribution for result in full)
+    assert not any(result.answer.attribution for result in brief)
+    pd.testing.assert_frame_equal(full.to_frame(), brief.to_frame())

@@ -68,7 +68,8 @@ def stream(study: Study, whole_log: bool, as_json: bool, output: Path | None, re
                 sinks.append(screen.enter_context(_worst_afterwards()))
             elif not (output or report):
                 sinks.append(screen.enter_context(_all_afterwards()))
-            for batch in _batches(study, whole_log):
+            only_a_table = output and _is_table(output) and len(sinks) == 1 and not report
+            for batch in _batches(study, whole_log, why=not only_a_table):
                 summariser.add(result.answer for result in batch)
                 if report:
                     page.add(batch)
@@ -82,9 +83,9 @@ def stream(study: Study, whole_log: bool, as_json: bool, output: Path | None, re
         terminal.complain(f"Wrote {path}.")
 
 
-def _batches(study: Study, whole_log: bool) -> Iterator[Explanations]:
+def _batches(study: Study, whole_log: bool, why: bool) -> Iterator[Explanations]:
     """The last is empty, so that even an answer without results has its header."""
-    batches = study.batches(None if whole_log else study.settings.cases)
+    batches = study.batches(None if whole_log else study.settings.cases, why=why)
     terminal.note(study.notes)
     yield from batches
     yield Explanations(study.context, [])
@@ -119,8 +120,12 @@ def _all_afterwards() -> Iterator[Sink]:
             terminal.write(text)
 
 
+def _is_table(path: Path) -> bool:
+    return export.suffix(path, (*export.TABLES, ".json")) != ".json"
+
+
 def _file_sink(stack: ExitStack, path: Path, rest: Callable[[], Json]) -> Sink:
-    if export.suffix(path, (*export.TABLES, ".json")) != ".json":
+    if _is_table(path):
         write = stack.enter_context(export.table_writer(path))
         return lambda batch: write(batch.to_frame())
     file = stack.enter_context(stack.enter_context(files.replacing(path)).open("w", encoding="utf-8"))

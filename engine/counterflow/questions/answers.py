@@ -93,7 +93,7 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
         i for i, found in enumerate(explanations) if found and _chance(found[0]) >= question.confidence
     }
     got_to(0.85)
-    causes = attributions(trial) if question.causes else [None] * len(table)
+    causes = _causes(question, table, np.flatnonzero([not each for each in explanations]))
     sensitivities = [sensitivities_of(trial, lever) for lever in question.sensitive]
 
     empty = np.setdiff1d(np.arange(len(table)), listed.situation)
@@ -124,8 +124,8 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
             closest=closest.get(i),
             refusals=refused.get(i, ()),
             cut_short=cut_short.get(i),
-            facts=() if explanations[i] else _facts(question, causes[i]),
-            attribution=causes[i] if table.finished[i] else None,
+            facts=() if explanations[i] else _facts(question, causes.get(i)),
+            attribution=causes.get(i) if question.says_why and table.finished[i] else None,
             sensitivities=tuple(each[i] for each in sensitivities),
         )
         for i, blank in enumerate(blanks)
@@ -188,8 +188,17 @@ def _least_progress(trial: Trial) -> Floats:
     )
 
 
+def _causes(question: Question, table: SituationTable, unsolved: Ints) -> dict[int, Attribution]:
+    """Where no "why" is wanted, only those that choose among the facts."""
+    rows = np.arange(len(table)) if question.says_why else unsolved
+    if not (question.causes and len(rows) and (question.says_why or len(question.facts) > _MOST_FACTS)):
+        return {}
+    return dict(zip(rows.tolist(), attributions(question, table.take(rows)), strict=True))
+
+
 def _facts(question: Question, attribution: Attribution | None) -> tuple[Refusal, ...]:
-    """The facts with a path to the target, first those that set this situation furthest apart."""
-    ranked = [feature.name for feature, _ in attribution.shares] if attribution else []
+    """The facts with a path to the target. Of many, those that set this situation furthest apart."""
+    shares = attribution.shares if attribution and len(question.facts) > _MOST_FACTS else ()
+    ranked = [feature.name for feature, _ in shares]
     names = [name for name in dict.fromkeys([*ranked, *question.facts]) if name in question.facts]
     return tuple(Refusal(name, question.facts[name]) for name in names[:_MOST_FACTS])

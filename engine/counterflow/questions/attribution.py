@@ -7,7 +7,7 @@ import numpy as np
 from counterflow.features.table import SituationTable
 from counterflow.questions.question import Question
 from counterflow.questions.results import Attribution
-from counterflow.questions.trial import Trial, middle
+from counterflow.questions.trial import middle
 from counterflow.replay.predictor import Depth
 from counterflow.values import Floats
 
@@ -15,12 +15,11 @@ _YARDSTICKS = 31  # real cases, made typical to show what that comes to with mid
 _MOST_OFFSET = 0.5  # of a sum: how far what pulls the other way is shown, before it is netted with the rest
 
 
-def attributions(trial: Trial) -> list[Attribution]:
+def attributions(question: Question, table: SituationTable) -> list[Attribution]:
     """Make the situation's causes typical one by one, in causal order, and see how far each moves the outcome.
 
     So a cause is credited with what it does through later ones, and those only with their own surprise.
     """
-    question, table = trial.question, trial.table
     causes, goal, precedents = question.causes, question.goal, question.precedents
     assert goal
     numeric = table[table.target].feature.scale.numeric

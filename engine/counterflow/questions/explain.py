@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -16,10 +17,11 @@ from counterflow.values import Ints
 _NEARLY_ALL = 0.8
 
 
-def explain(inquiry: Inquiry, rows: Ints) -> Iterator[list[Answer]]:
+def explain(inquiry: Inquiry, rows: Ints, why: bool = True) -> Iterator[list[Answer]]:
     """The answers for those situations, a batch at a time."""
     goal, table, settings = inquiry.goal, inquiry.table, inquiry.settings
-    questions = [inquiry.case_questions.get(case, inquiry.question) for case in table.cases[rows]]
+    asked = cache(lambda question: question if why else replace(question, says_why=False))
+    questions = [asked(inquiry.case_questions.get(case, inquiry.question)) for case in table.cases[rows]]
     of_case = siblings(table, goal)
     batches = in_batches(rows, questions, parallel=settings.n_jobs != 1 or settings.scheduler is not None)
     for batch in answered(table, batches, settings.n_jobs, settings.scheduler):

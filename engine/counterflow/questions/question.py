@@ -51,6 +51,7 @@ class Question:
     bounds: Mapping[str, tuple[Lever, Limit]] = field(default_factory=dict)  # the user's, on tied features
     leeways: Leeways | None = None  # of the waits that the user has given no range
     laid_out: bool = False  # each draw of the target is a timeline, which is dear
+    says_why: bool = True
     confidence: float = 0.9
     most_changes: int | None = None
     k: int = 8

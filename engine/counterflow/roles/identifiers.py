@@ -80,8 +80,6 @@ def _is_serial(values: Floats, times: Floats) -> bool:
 
 def _is_jagged(column: Column, table: SituationTable) -> bool:
     """A lack-of-fit F test against a cubic, with von Neumann's ratio to show that neighbours are not alike."""
-    from scipy.special import fdtrc
-
     target = table[table.target]
     rows = np.flatnonzero(table.finished & column.observed & target.observed)
     rows = rows[:: len(rows) // _MOST_ROWS + 1]
@@ -95,10 +93,13 @@ def _is_jagged(column: Column, table: SituationTable) -> bool:
     means, places = np.bincount(level, outcomes) / sizes, np.linspace(-1, 1, len(sizes))
     curve = np.polyval(np.polyfit(places, means, degree, w=np.sqrt(sizes)), places)
     misfit, between = sizes @ np.square(means - curve), sizes @ np.square(means - outcomes.mean())
-    within = np.square(outcomes - means[level]).sum() + 1e-12
-    freedoms = len(sizes) - degree - 1, len(rows) - len(sizes)
-    significant = fdtrc(*freedoms, misfit / freedoms[0] / (within / freedoms[1])) < _LEVEL
     steps = np.diff(means)
     neighbours_differ = np.square(steps).sum() > np.square(means - means.mean()).sum()
     monotone = (steps >= 0).all() or (steps <= 0).all()
-    return bool(significant and misfit > _JAGGED_SHARE * between and neighbours_differ and not monotone)
+    if monotone or not neighbours_differ or misfit <= _JAGGED_SHARE * between:
+        return False
+    from scipy.special import fdtrc  # slow to import, and seldom needed
+
+    within = np.square(outcomes - means[level]).sum() + 1e-12
+    freedoms = len(sizes) - degree - 1, len(rows) - len(sizes)
+    return bool(fdtrc(*freedoms, misfit / freedoms[0] / (within / freedoms[1])) < _LEVEL)
