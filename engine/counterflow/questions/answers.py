@@ -141,14 +141,7 @@ def _standing(question: Question, found: list[Explanation]) -> list[Explanation]
             return False
         if overlap is None or not any(each.feature.name in question.unnamed for each in changes):
             return True
-        least = (
-            1.0
-            if _is_hunch(question, outcome)
-            else _EVEN
-            if _shows_no_gain(question, outcome)
-            else _LONG_SHOT
-        )
-        if (outcome.probability or 0.0) < min(least, question.confidence):
+        if (outcome.probability or 0.0) < min(_least_chance(question, outcome), question.confidence):
             return False
         return evidence.overlap and not overlap.is_unheard_of(changes, evidence)
 
@@ -158,6 +151,14 @@ def _standing(question: Question, found: list[Explanation]) -> list[Explanation]
     left = sorted((each for each in found if stands(each.outcome)), key=doubts)
     reaching = [each for each in left if _chance(each) >= question.confidence]
     return reaching or sorted(left, key=lambda each: -_chance(each))
+
+
+def _least_chance(question: Question, outcome: Outcome) -> float:
+    """Of an unasked plan. An amount, such as a price, may save this case and still do no good on balance."""
+    if _is_hunch(question, outcome):
+        return 1.0
+    sets_an_amount = any(each.feature.attribute and each.feature.scale.numeric for each in outcome.changes)
+    return _EVEN if _shows_no_gain(question, outcome) and not sets_an_amount else _LONG_SHOT
 
 
 def _is_hunch(question: Question, outcome: Outcome) -> bool:
