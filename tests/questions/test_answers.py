@@ -160,12 +160,16 @@ def test_a_long_shot_is_listed_only_for_a_lever_that_was_named(log_of):
     assert study.replace(actionable=["Lane@Decide"]).explain(case).explanations[0].probability < 0.1
 
 
-@pytest.mark.parametrize(("met_with", "listed"), [(0.35, True), (0.25, False)])
-def test_an_unlikely_plan_needs_similar_cases_that_did_better(log_of, monkeypatch, met_with, listed):
+@pytest.mark.parametrize(
+    ("lanes", "met_with", "listed"),
+    [(("fast", "slow"), 0.35, True), (("fast", "slow"), 0.25, False), ((1.5, 2.5), 0.25, True)],
+)
+def test_an_unlikely_plan_needs_similar_cases_that_did_better(log_of, monkeypatch, lanes, met_with, listed):
+    """But for an amount, which may help some cases and harm others."""
     random = np.random.default_rng(0)
     fast = random.random(4000) < 0.5
     lost = random.random(4000) < np.where(fast, 0.5, 0.7)
-    log = log_of(1.0 * lost, {"Lane": np.where(fast, "fast", "slow")})
+    log = log_of(1.0 * lost, {"Lane": np.where(fast, *lanes)})
     evidence = Evidence(Verdict.UNCLEAR, Group(20, met_with), Group(20, 0.3))
     monkeypatch.setattr(
         "counterflow.questions.outcomes.weighed",

@@ -8,31 +8,27 @@ from counterflow.features.table import SituationTable
 from counterflow.model.mechanisms.threads import single_threaded
 from counterflow.progress import got_to
 from counterflow.questions.attribution import attributions
-from counterflow.questions.evidence.findings import Verdict
 from counterflow.questions.fairness import sensitivities_of
 from counterflow.questions.obstacles import cutting_short, refusals
 from counterflow.questions.outcomes import outcomes
 from counterflow.questions.question import Question
-from counterflow.questions.rerouting import as_levers
 from counterflow.questions.results import (
     Answer,
     Attribution,
     Explanation,
     Obstacle,
-    Outcome,
     Refusal,
     Situation,
     Status,
 )
 from counterflow.questions.search import search
+from counterflow.questions.standing import chance, standing
 from counterflow.questions.trial import Trial
 from counterflow.values import Floats, Ints
 
 _SLIGHT = 0.02  # of the way to the goal
 _NOTICEABLE = 0.1  # of the target's spread, which is less where the goal is far off
 _MOST_FACTS = 3
-_LONG_SHOT = 0.1  # advice that nobody asked for and is less likely than this is no advice
-_EVEN = 0.5  # nor is it below this, where similar cases did no better with it
 
 
 @single_threaded()
@@ -82,16 +78,14 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     distances = trial.distance(listed.values, listed.situation).tolist()
     for i, outcome, distance in zip(listed.situation, outcomes(trial, listed), distances, strict=True):
         explanations[i].append(Explanation(outcome, distance))
-    standing = [_standing(question, each) for each in explanations]
-    belied = {i: found[0].outcome for i, found in enumerate(explanations) if found and not standing[i]}
-    explanations = standing
+    left = [standing(question, each) for each in explanations]
+    belied = {i: found[0].outcome for i, found in enumerate(explanations) if found and not left[i]}
+    explanations = left
     helpful = attempts[attempts.progress > _least_progress(trial)[attempts.situation]]
     closest = (
         dict(zip(helpful.situation.tolist(), outcomes(trial, helpful, scored=False), strict=True)) | belied
     )
-    reached = {
-        i for i, found in enumerate(explanations) if found and _chance(found[0]) >= question.confidence
-    }
+    reached = {i for i, found in enumerate(explanations) if found and chance(found[0]) >= question.confidence}
     got_to(0.85)
     causes = _causes(question, table, np.flatnonzero([not each for each in explanations]))
     sensitivities = [sensitivities_of(trial, lever) for lever in question.sensitive]
@@ -132,53 +126,6 @@ def _searched(trial: Trial, blanks: list[Answer]) -> list[Answer]:
     ]
 
 
-def _standing(question: Question, found: list[Explanation]) -> list[Explanation]:
-    """Without those that the log does not bear out. Last come the doubtful or, if none is sure, the unlikely."""
-
-    def stands(outcome: Outcome) -> bool:
-        changes, evidence, overlap = as_levers(outcome.changes), outcome.evidence, question.overlap
-        if evidence.verdict is Verdict.CONTRADICTS:
-            return False
-        if overlap is None or not any(each.feature.name in question.unnamed for each in changes):
-            return True
-        if (outcome.probability or 0.0) < min(_least_chance(question, outcome), question.confidence):
-            return False
-        return evidence.overlap and not overlap.is_unheard_of(changes, evidence)
-
-    def doubts(each: Explanation) -> tuple[bool, bool]:
-        return _is_hunch(question, each.outcome), _shows_no_gain(question, each.outcome)
-
-    left = sorted((each for each in found if stands(each.outcome)), key=doubts)
-    reaching = [each for each in left if _chance(each) >= question.confidence]
-    return reaching or sorted(left, key=lambda each: -_chance(each))
-
-
-def _least_chance(question: Question, outcome: Outcome) -> float:
-    """Of an unasked plan. An amount, such as a price, may save this case and still do no good on balance."""
-    if _is_hunch(question, outcome):
-        return 1.0
-    sets_an_amount = any(each.feature.attribute and each.feature.scale.numeric for each in outcome.changes)
-    return _EVEN if _shows_no_gain(question, outcome) and not sets_an_amount else _LONG_SHOT
-
-
-def _is_hunch(question: Question, outcome: Outcome) -> bool:
-    """Work for another person, unasked and not borne out: the best of many may only have been the luckiest."""
-    people = {*question.precedents.record.people} & {*question.unnamed}
-    changed = {each.feature.name for each in outcome.changes}
-    return outcome.evidence.verdict is not Verdict.AGREES and not people.isdisjoint(changed)
-
-
-def _shows_no_gain(question: Question, outcome: Outcome) -> bool:
-    """An unasked decision with which similar cases did no better. A shorter wait saves its time in any case."""
-    changed, evidence = (each.feature for each in as_levers(outcome.changes)), outcome.evidence
-    is_unasked = any(feature.name in question.unnamed and not feature.part for feature in changed)
-    return is_unasked and evidence.verdict is Verdict.UNCLEAR and evidence.had.met <= evidence.lacked.met
-
-
-def _chance(explanation: Explanation) -> float:
-    return explanation.outcome.probability or 0.0
-
-
 def _least_progress(trial: Trial) -> Floats:
     """What makes an attempt worth telling, as a share of each situation's way to the goal."""
     target = trial.table[trial.table.target]
@@ -192,14 +139,18 @@ def _least_progress(trial: Trial) -> Floats:
 def _causes(question: Question, table: SituationTable, unsolved: Ints) -> dict[int, Attribution]:
     """Where no "why" is wanted, only those that choose among the facts."""
     rows = np.arange(len(table)) if question.says_why else unsolved
-    if not (question.causes and len(rows) and (question.says_why or len(question.facts) > _MOST_FACTS)):
+    if not (question.causes and len(rows) and (question.says_why or _has_many_facts(question))):
         return {}
     return dict(zip(rows.tolist(), attributions(question, table.take(rows)), strict=True))
 
 
+def _has_many_facts(question: Question) -> bool:
+    return len(question.facts) > _MOST_FACTS
+
+
 def _facts(question: Question, attribution: Attribution | None) -> tuple[Refusal, ...]:
     """The facts with a path to the target. Of many, those that set this situation furthest apart."""
-    shares = attribution.shares if attribution and len(question.facts) > _MOST_FACTS else ()
+    shares = attribution.shares if attribution and _has_many_facts(question) else ()
     ranked = [feature.name for feature, _ in shares]
     names = [name for name in dict.fromkeys([*ranked, *question.facts]) if name in question.facts]
     return tuple(Refusal(name, question.facts[name]) for name in names[:_MOST_FACTS])
